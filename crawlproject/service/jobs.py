@@ -64,7 +64,7 @@ def spec_for_resume(job: Job, changes: dict[str, Any]) -> JobSpec:
 
 def export_job(database: Database, job: Job, target: Path, format_name: str | None, by_page: bool = False) -> int:
     """Returns the number of pages written. A job with merge gives its one row, in the formats that are made of rows."""
-    from crawlproject.service.exports import exporter_for
+    from crawlproject.service.exports import census_of, exporter_for, folder_exporter
 
     exporter = exporter_for(target, format_name)
     with database.transaction(writes=False):
@@ -74,6 +74,8 @@ def export_job(database: Database, job: Job, target: Path, format_name: str | No
                 raise InvalidParameterError(f"job {job.id} has not merged its pages yet; resume it, or add --pages")
             exporter.write([StoredPage(merged, None)], target)
             return int(merged["pages"])
+        if exporter.name == "markdown":
+            exporter = folder_exporter(census_of(database, job))
         # The other formats are copies of the site, so they have each page that exists, changed or not.
         items = None if exporter.name in _ROW_FORMATS else Results(database, job).pages()
         return exporter.write(stored_pages(database, job, exporter.formats, exporter.needs_response, items), target)

@@ -1,7 +1,23 @@
 import pytest
 import yaml
 
-from crawlproject.service.exports.markdown_folder import MANIFEST
+from crawlproject.service.exports import folder_exporter
+from crawlproject.service.exports.census import Census
+from crawlproject.service.exports.manifest import MANIFEST, checksum_of
+from crawlproject.service.exports.markdown_file import markdown_file, url_in
+from tests.support.sites import Answer
+from tests.support.sites import page as html_page
+
+
+@pytest.fixture
+def mirror(tmp_path, page):
+    """Exports those paths, and gives the names that the site's folder then holds."""
+
+    def write(paths, **census):
+        folder_exporter(Census(**census)).write(map(page, paths), tmp_path / "site")
+        return sorted(str(path.relative_to(tmp_path / "site/example.com")) for path in tmp_path.glob("site/*/**/*"))
+
+    return write
 
 
 def test_the_folder_mirrors_the_site(export, page, files_in):
@@ -19,7 +35,7 @@ def test_a_title_stays_one_string_in_the_front_matter(export, page, title):
     assert yaml.safe_load("\n".join(lines[1:3])) == {"url": "https://example.com/", "title": title}
 
 
-def test_a_later_export_replaces_earlier_pages_and_deletes_none(export, page, files_in):
+def test_a_later_export_replaces_earlier_pages(export, page, files_in):
     export([page("/a"), page("/b")], "site")
     export([page("/a", markdown="Second")], "site")
     files = files_in(export([page("/b", markdown="Third")], "site") / "example.com")
@@ -47,3 +63,57 @@ def test_symlinks_inside_the_folder_are_not_followed(tmp_path, export, page, fil
     export([page("/docs/a"), page("/b")], "site")
     assert files_in(outside) == {}
     assert len(files_in(folder)) == 3
+
+
+def test_a_file_tells_its_url(page):
+    row = page('/a?b=\\"c\\n' + " d" * 100).row
+    assert url_in(markdown_file(row)) == row["url"]
+
+
+def test_a_complete_crawl_removes_only_its_own_unedited_files(tmp_path, mirror):
+    mirror(["/unlabelled"])
+    mirror(["/blog"], crawl="blog")
+    mirror(["/a", "/old/deep/b", "/edited", "/shared/c"], crawl="docs")
+    for name in ("edited.md", "shared/mine.md"):
+        (tmp_path / "site/example.com" / name).write_text("mine")
+    assert "old/deep/b.md" in mirror(["/a"], crawl="docs")
+    assert "unlabelled.md" in mirror(["/a"], is_complete=True)
+    kept = ["a.md", "blog.md", "edited.md", "shared", "shared/mine.md", "unlabelled.md"]
+    assert mirror(["/a"], crawl="docs", is_complete=True) == kept
+    assert "old/" not in (tmp_path / "site" / MANIFEST).read_text()
+
+
+def test_a_page_that_gets_its_plain_name_leaves_no_second_file(mirror):
+    assert len(mirror(["/a", "/a.html"])) == 2
+    assert mirror(["/a.html"]) == ["a.md"]
+
+
+def test_nothing_outside_the_folder_is_removed_whatever_the_manifest_says(tmp_path, mirror, page):
+    mirror(["/a"])
+    (outside := tmp_path / "b.md").write_bytes(markdown_file(page("/b").row))
+    (tmp_path / "site/link").symlink_to(tmp_path)
+    names = ("../b.md", outside, "link/b.md", "\x00")
+    lines = "".join(f"{checksum_of(outside.read_bytes())}  {name}\n" for name in names)
+    (tmp_path / "site" / MANIFEST).write_text(lines)
+    folder_exporter(Census(gone=frozenset({"https://example.com/b"}))).write([], tmp_path / "site")
+    assert outside.exists()
+
+
+def test_a_nightly_folder_loses_a_page_once_it_is_proven_gone(product, serve):
+    paths = ["/down", "/missing", "/unlisted", "/moved"]
+    site = serve({"/": html_page("Home", *paths)} | {path: html_page(f"Page {path}") for path in paths})
+
+    def night(**parameters):
+        product.crawl(site.url(), "-o", "docs", **parameters)
+        return {path.stem for path in (product.folder / "docs").rglob("*.md")} - {"index"}
+
+    assert night() == {"down", "missing", "unlisted", "moved"}
+    site.routes |= {
+        "/": html_page("Home", "/down", "/missing", "/moved"),
+        "/down": Answer(status=400),
+        "/missing": None,
+        "/moved": Answer(status=301, headers={"Location": "/"}),
+    }
+    assert night(since="last") == {"down", "moved"}
+    site.routes["/down"] = html_page("Up again")
+    assert night() == {"down"}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from crawlproject.model.content import Format
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.pages import StoredPage
+from crawlproject.service.exports.census import Census
 from crawlproject.service.exports.llms import write_llms
 from crawlproject.service.exports.markdown_folder import write_markdown_folder
 from crawlproject.service.exports.rows import write_csv, write_json, write_jsonl
@@ -43,13 +45,18 @@ class Exporter:
         return count
 
 
+def folder_exporter(census: Census) -> Exporter:
+    """It removes the earlier files of the pages that the census rules out."""
+    return Exporter("markdown", partial(write_markdown_folder, census=census), formats=("markdown",))
+
+
 _EXPORTERS = {
     exporter.name: exporter
     for exporter in (
         Exporter("jsonl", write_jsonl),
         Exporter("json", write_json),
         Exporter("csv", write_csv),
-        Exporter("markdown", write_markdown_folder, formats=("markdown",)),
+        folder_exporter(Census()),
         Exporter("zip", write_zip, formats=("markdown", "html")),
         Exporter("warc", write_warc, needs_response=True),
         Exporter("llms", write_llms, formats=("markdown",)),

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from crawlproject.model.pages import Row
+
+# A page's URL is printable ASCII, of which YAML escapes only the quote and the backslash.
+_URL_LINE = re.compile(rb'---\nurl: "(.+)"\n')
+_ESCAPE = re.compile(rb'\\(["\\])')
 
 
 def markdown_file(row: Row) -> bytes:
@@ -18,6 +23,12 @@ def markdown_file(row: Row) -> bytes:
         if value
     )
     return f"---\n{front_matter}---\n\n{markdown_of(row)}\n".encode()
+
+
+def url_in(file: bytes) -> str | None:
+    """The URL in a file that `markdown_file` wrote."""
+    match = _URL_LINE.match(file)
+    return _ESCAPE.sub(rb"\1", match[1]).decode(errors="replace") if match else None
 
 
 def description_of(row: Row) -> str:

@@ -1,8 +1,7 @@
-"""A folder of Markdown files that mirrors the site."""
+"""A folder of Markdown files that mirrors the site. It replaces and removes only what its manifest vouches for."""
 
 from __future__ import annotations
 
-import hashlib
 import os
 import tempfile
 from collections.abc import Iterable
@@ -10,19 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from crawlproject.model.pages import StoredPage
+from crawlproject.service.exports.census import Census
 from crawlproject.service.exports.file_names import FileNames
+from crawlproject.service.exports.manifest import MANIFEST, Entry, checksum_of, own_files, write_manifest
 from crawlproject.service.exports.markdown_file import markdown_file
 
-# The checksum and path of each exported file, as sha256sum writes them. Only a file that still matches is replaced.
-MANIFEST = ".crawlproject-export"
 
-
-def write_markdown_folder(pages: Iterable[StoredPage], target: Path) -> None:
+def write_markdown_folder(pages: Iterable[StoredPage], target: Path, census: Census) -> None:
     is_new = not target.exists()
     target.mkdir(parents=True, exist_ok=True)
     try:
         with tempfile.TemporaryDirectory(prefix=f"{MANIFEST}-", dir=target) as drafts:
-            _write_through(Path(drafts), pages, target)
+            _write_through(Path(drafts), pages, target, census)
     except BaseException:
         if is_new:
             with suppress(OSError):
@@ -30,8 +28,8 @@ def write_markdown_folder(pages: Iterable[StoredPage], target: Path) -> None:
         raise
 
 
-def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path) -> None:
-    earlier = _unchanged_earlier_files(target)
+def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path, census: Census) -> None:
+    earlier = own_files(target)
 
     def is_taken(path: str, is_folder: bool) -> bool:
         if is_folder:
@@ -39,35 +37,40 @@ def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path) -> N
         return os.path.lexists(target / f"{path}.md") and f"{path}.md" not in earlier
 
     names = FileNames(is_taken)
-    written: dict[str, str] = {}
-    for number, page in enumerate(pages):
-        content = markdown_file(page.row)
+    written: dict[str, Entry] = {}
+    for number, (row, _) in enumerate(pages):
+        content, path = markdown_file(row), f"{names.claim(row['url'])}.md"
         (drafts / str(number)).write_bytes(content)
-        written[f"{names.claim(page.row['url'])}.md"] = hashlib.sha256(content).hexdigest()
+        written[path] = Entry(path, checksum_of(content), row["url"], census.crawl)
+    stale = _stale_paths(earlier, written, census)
 
     # All that takes room on the disk comes before the first earlier file is touched.
     for folder in {(target / path).parent for path in written}:
         folder.mkdir(parents=True, exist_ok=True)
-    _write_manifest(drafts / "during", [*earlier.items(), *written.items()])
-    _write_manifest(drafts / "after", (earlier | written).items())
+    write_manifest(drafts / "during", [*earlier.values(), *written.values()])
+    write_manifest(drafts / "after", (entry for path, entry in (earlier | written).items() if path not in stale))
     # While files move, both versions count as ours, so an export that is killed here can be run again.
     (drafts / "during").replace(target / MANIFEST)
+    for path in stale:
+        (target / path).unlink(missing_ok=True)
     for number, path in enumerate(written):
         (drafts / str(number)).replace(target / path)
+    _remove_emptied_folders(target, stale)
     (drafts / "after").replace(target / MANIFEST)
 
 
-def _write_manifest(path: Path, checksums: Iterable[tuple[str, str]]) -> None:
-    with path.open("w", encoding="utf-8") as manifest:
-        manifest.writelines(f"{checksum}  {name}\n" for name, checksum in checksums)
+def _stale_paths(earlier: dict[str, Entry], written: dict[str, Entry], census: Census) -> set[str]:
+    """The files of pages that are no more, or that have another file now."""
+    urls = {entry.url for entry in written.values()}
+    return {
+        path
+        for path, entry in earlier.items()
+        if path not in written and (entry.url in urls or census.rules_out(entry.url, entry.crawl))
+    }
 
 
-def _unchanged_earlier_files(target: Path) -> dict[str, str]:
-    unchanged: dict[str, str] = {}
-    with suppress(FileNotFoundError), (target / MANIFEST).open(encoding="utf-8", errors="replace") as manifest:
-        for line in manifest:
-            checksum, _, name = line.rstrip("\n").partition("  ")
-            file = target / name
-            if file.is_file() and not file.is_symlink() and hashlib.sha256(file.read_bytes()).hexdigest() == checksum:
-                unchanged[name] = checksum
-    return unchanged
+def _remove_emptied_folders(target: Path, removed: Iterable[str]) -> None:
+    for path in removed:
+        with suppress(OSError):  # It holds something else.
+            for folder in Path(path).parents[:-1]:
+                (target / folder).rmdir()

@@ -1,0 +1,60 @@
+"""The list of the files that exports wrote into a folder, in the format of sha256sum."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from crawlproject.service.exports.markdown_file import url_in
+
+MANIFEST = ".crawlproject-export"
+# A comment to sha256sum. It holds for the lines below it.
+_CRAWL_LINE = "# crawl "
+
+
+class Entry(NamedTuple):
+    path: str
+    checksum: str
+    url: str
+    # The same for jobs that are alike, and empty where that is unknown.
+    crawl: str
+
+
+def checksum_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def write_manifest(file: Path, entries: Iterable[Entry]) -> None:
+    crawl = ""
+    with file.open("w", encoding="utf-8") as manifest:
+        for entry in entries:
+            if entry.crawl != crawl:
+                manifest.write(f"{_CRAWL_LINE}{(crawl := entry.crawl)}\n")
+            manifest.write(f"{entry.checksum}  {entry.path}\n")
+
+
+def own_files(folder: Path) -> dict[str, Entry]:
+    """By path, the listed files that are still just as an export wrote them."""
+    own: dict[str, Entry] = {}
+    crawl = ""
+    folder = folder.resolve()
+    with suppress(FileNotFoundError), (folder / MANIFEST).open(encoding="utf-8", errors="replace") as manifest:
+        for line in (line.rstrip("\n") for line in manifest):
+            if line.startswith(_CRAWL_LINE):
+                crawl = line.removeprefix(_CRAWL_LINE)
+                continue
+            checksum, _, path = line.partition("  ")
+            if _is_file_within(folder / path, folder):
+                content = (folder / path).read_bytes()
+                if checksum_of(content) == checksum and (url := url_in(content)):
+                    own[path] = Entry(path, checksum, url, crawl)
+    return own
+
+
+def _is_file_within(file: Path, folder: Path) -> bool:
+    """With no link and no `..` on the way: anyone may have edited the list."""
+    return file.is_file() and file.is_relative_to(folder) and os.path.realpath(file) == str(file)
