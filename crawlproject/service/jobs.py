@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import orjson
-
-from crawlproject.model.compression import decompress
 from crawlproject.model.content import Format
-from crawlproject.model.errors import InvalidParameterError, JobRunningError, PageError
+from crawlproject.model.errors import InvalidParameterError, JobRunningError
 from crawlproject.model.jobs import Job
-from crawlproject.model.pages import StoredPage, StoredResponse
-from crawlproject.model.profiles import JobProfile
+from crawlproject.model.pages import StoredPage
+from crawlproject.service.page_reading import PageReading
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.results import Item, Results, unpack_content
+from crawlproject.store.results import Item, Results
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
@@ -67,9 +64,10 @@ def export_job(database: Database, job: Job, target: Path, format_name: str | No
     from crawlproject.service.exports import census_of, exporter_for, folder_exporter
 
     exporter = exporter_for(target, format_name)
+    results = Results(database, job)
     with database.transaction(writes=False):
         if job.parameters.get("merge") and exporter.name in _ROW_FORMATS and not by_page:
-            merged = Results(database, job).merged()
+            merged = results.merged()
             if merged is None:
                 raise InvalidParameterError(f"job {job.id} has not merged its pages yet; resume it, or add --pages")
             exporter.write([StoredPage(merged, None)], target)
@@ -77,8 +75,10 @@ def export_job(database: Database, job: Job, target: Path, format_name: str | No
         if exporter.name == "markdown":
             exporter = folder_exporter(census_of(database, job))
         # The other formats are copies of the site, so they have each page that exists, changed or not.
-        items = None if exporter.name in _ROW_FORMATS else Results(database, job).pages()
-        return exporter.write(stored_pages(database, job, exporter.formats, exporter.needs_response, items), target)
+        items = results.items() if exporter.name in _ROW_FORMATS else results.pages()
+        reading = PageReading(database, job, exporter.formats, exporter.needs_response)
+        with closing(reading.all_of(items)) as pages:
+            return exporter.write(pages, target)
 
 
 def stored_pages(
@@ -89,29 +89,5 @@ def stored_pages(
     items: Iterable[Item] | None = None,
 ) -> Iterator[StoredPage]:
     """The rows of these items, or of all. A format that the job did not ask for is made from the stored response."""
-    results = Results(database, job)
-    profile = results.profile() or JobProfile()
-    lacking = [name for name in formats if name not in job.parameters.get("formats", ["markdown"])]
-    options = None
-    for item in results.items() if items is None else items:
-        if item.change == "removed":
-            yield StoredPage(dict(item.row(), **dict.fromkeys(lacking)), None)
-            continue
-        needs_conversion = bool(lacking) or item.content is None
-        capture = results.capture(item.visit_key) if needs_conversion or with_response else None
-        row = item.row()
-        if capture is not None and needs_conversion:
-            from crawlproject.model.spec import JobSpec
-            from crawlproject.readers.reading import convert_capture
-
-            options = options or JobSpec.parse(job.parameters).content_options
-            wanted = replace(options, formats=(*(() if item.content else options.formats), *lacking))
-            try:
-                row |= unpack_content(convert_capture(item.url, capture, wanted, profile.for_url(item.url)))
-            except PageError as error:
-                raise PageError(error.code, f"{item.url}: {error.detail}") from None
-        response = None
-        if capture is not None and with_response:
-            headers = [(name, value) for name, value in orjson.loads(capture.headers)]
-            response = StoredResponse(capture.fetched_at, headers, decompress(capture.body))
-        yield StoredPage(row, response)
+    reading = PageReading(database, job, formats, with_response)
+    return map(reading.page_of, Results(database, job).items() if items is None else items)

@@ -1,0 +1,47 @@
+import asyncio
+from zipfile import ZipFile
+
+import psutil
+import pytest
+
+from crawlproject.model.errors import PageError
+from crawlproject.service import page_reading
+from crawlproject.service.jobs import export_job
+from crawlproject.store.database import Database
+from tests.dashboard.stored_jobs import stored_job
+
+PAGES = [(f"https://site.test/{number}", f"# Page {number}") for number in range(40)]
+
+
+@pytest.fixture
+def database(tmp_path):
+    with Database(tmp_path / "home") as database:
+        yield database
+
+
+def members_of(path):
+    with ZipFile(path) as archive:
+        return [(name, archive.read(name)) for name in archive.namelist()]
+
+
+def test_readers_convert_as_this_process_does_even_under_an_event_loop(database, tmp_path, monkeypatch):
+    job = stored_job(database, PAGES)
+    export_job(database, job, tmp_path / "here.zip", None)
+    monkeypatch.setattr(page_reading, "_PAGES_FOR_READERS", len(PAGES))
+    monkeypatch.delattr(page_reading, "_convert_here")
+
+    async def as_a_worker_does():
+        return export_job(database, job, tmp_path / "there.zip", None)
+
+    assert asyncio.run(as_a_worker_does()) == len(PAGES)
+    assert members_of(tmp_path / "there.zip") == members_of(tmp_path / "here.zip")
+
+
+def test_a_page_that_cannot_be_converted_is_named_and_no_reader_is_left(database, tmp_path, monkeypatch):
+    job = stored_job(database, PAGES)
+    database.query("UPDATE visits SET content_type = 'image/png'")
+    monkeypatch.setattr(page_reading, "_PAGES_FOR_READERS", len(PAGES))
+    children = psutil.Process().children()
+    with pytest.raises(PageError, match=r"https://site\.test/0: "):
+        export_job(database, job, tmp_path / "pages.zip", None)
+    assert set(psutil.Process().children()) <= set(children)
