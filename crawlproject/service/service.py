@@ -19,7 +19,7 @@ from crawlproject.runner.preparation import restore_secrets, sealed_secrets
 from crawlproject.service.extracting import create_extraction_job
 from crawlproject.service.jobs import spec_for_resume
 from crawlproject.service.launch import allowed_networks, create_job
-from crawlproject.service.options import ServiceOptions
+from crawlproject.service.options import SERVER_QUEUE, ServiceOptions
 from crawlproject.service.running.pool import WorkerPool
 from crawlproject.service.running.supervisor import Runners, Supervisor
 from crawlproject.service.running.watchers import Watchers
@@ -67,14 +67,16 @@ class Service:
         self._deliverer = Deliverer(Database(self.home), webhook_formats, share)
         self._deliverer.start()
         size = self.options.max_active
-        self._supervise(self._scrape_queue, WorkerPool(self.home, 2 * size, is_for_one_page=True), 2 * size)
+        # The MCP clients of one store share a queue, and each has networks of its own.
+        networks = self.allowed_networks if self.options.queue == SERVER_QUEUE else None
+        self._supervise(self._scrape_queue, WorkerPool(self.home, 2 * size, networks, is_for_one_page=True), 2 * size)
         runners: Runners
         if self.options.nodes:
             from crawlproject.service.running.nodes import Nodes
 
             runners = Nodes(Database(self.home), self.options.queue, self.options.nodes)
         else:
-            runners = WorkerPool(self.home, size)
+            runners = WorkerPool(self.home, size, networks)
         self._supervise(self.options.queue, runners, size)
 
     def end_waits(self) -> None:
@@ -104,6 +106,8 @@ class Service:
 
     def resume(self, job: Job, changes: dict[str, Any]) -> Job:
         spec = restore_secrets(self.home, job, spec_for_resume(job, changes))
+        if job.submission.is_remote and not job.source:
+            self.check_addresses(spec)
         job.parameters, job.secrets = spec.given(), sealed_secrets(self.home, spec)
         with self._admitting(self.options.queue) as admit:
             JobQueue(self.database, self.options.queue).add_again(job)

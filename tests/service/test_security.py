@@ -5,16 +5,29 @@ import httpx
 import pytest
 
 from crawlproject.model.errors import PrivateAddressError
+from crawlproject.model.jobs import Outputs, Submission
+from crawlproject.model.schedules import Timetable
+from crawlproject.model.spec import JobSpec
 from crawlproject.net.addresses import check_literal_addresses
 from crawlproject.server.access import Access
 from crawlproject.server.size_limit import MOST_BODY_BYTES
+from crawlproject.service.launch import create_job
+from crawlproject.service.networks import served_networks
+from crawlproject.service.schedules import add_schedule, scheduled_spec
 from crawlproject.store.database import Database
+from crawlproject.store.queue import JobQueue
 from tests.support.shapes import star
 from tests.support.sites import page
 
 
 def get(url, **options):
     return httpx.get(url, trust_env=False, **options)
+
+
+def stopped_job(database, url, networks, is_remote=True):
+    job = create_job(database, JobSpec.parse({"url": url}), Outputs(), networks, Submission(is_remote=is_remote))
+    JobQueue(database, "server").withdraw(job)
+    return job
 
 
 def test_every_route_but_health_needs_the_key(server):
@@ -80,6 +93,19 @@ def test_a_private_address_is_refused_before_a_job_is_made(host):
     check_literal_addresses("url", ["http://192.168.1.1/", "https://example.com/"], ["192.168.0.0/16"])
 
 
+def test_a_server_gives_a_local_job_only_what_both_allow(product):
+    with Database(product.home) as database:
+        job = stopped_job(database, "http://127.0.0.1/", ["10.0.0.0/8", "192.168.1.0/24", "fd00::/8"], is_remote=False)
+    assert served_networks(job, ["10.1.0.0/16", "192.168.0.0/16", "127.0.0.0/8"]) == ["10.1.0.0/16", "192.168.1.0/24"]
+
+
+def test_a_job_can_be_retried_once_the_server_allows_its_network(server, serve):
+    with Database(server.product.home) as database:
+        job = stopped_job(database, serve(star(1)).url(), [])
+    server.api.post(f"/jobs/{job.id}/resume")
+    assert server.wait(job.id)["complete"]
+
+
 def test_by_default_there_is_a_key_and_no_way_to_a_private_address(start_server, product, serve):
     site = serve({"/": page("Home")})
     server = start_server(key=None, allow_net=None)
@@ -91,9 +117,18 @@ def test_by_default_there_is_a_key_and_no_way_to_a_private_address(start_server,
         ("/schedules", {"url": site.url(), "cron": "@daily"}),
     ):
         assert server.api.post(path, json=body).json()["error"]["code"] == "private_address"
-    by_name = server.crawl(url=f"http://site.localhost:{site.port}/")
+    named = f"http://site.localhost:{site.port}/"
+    by_name = server.crawl(url=named)
     assert "private address" in by_name["error"]["detail"]
     assert product.run("resume", by_name["id"]).returncode == 1
+
+    # What an earlier server made, which allowed more.
+    with Database(product.home) as database:
+        literal, looked_up = (stopped_job(database, url, ["127.0.0.0/8"]) for url in (site.url(), named))
+        add_schedule(database, scheduled_spec({"url": site.url()}), Timetable.parse("@yearly"), "old", ["127.0.0.0/8"])
+    assert server.api.post(f"/jobs/{literal.id}/resume").json()["error"]["code"] == "private_address"
+    for path in (f"/jobs/{looked_up.id}/resume", "/schedules/old/run"):
+        assert "private address" in server.wait(server.api.post(path).json()["id"])["error"]["detail"]
     assert site.hits == []
 
     server.process.send_signal(signal.SIGINT)

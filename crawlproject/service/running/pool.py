@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import selectors
 import signal
 import socket
@@ -22,12 +23,11 @@ _MOST_STARTING = 2
 
 
 class _Worker:
-    def __init__(self, home: Path, is_for_one_page: bool) -> None:
+    def __init__(self, home: Path, orders: str) -> None:
         self.channel, theirs = socket.socketpair()
-        arguments = [str(theirs.fileno()), "one-page" if is_for_one_page else "any"]
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "crawlproject.service.running.worker", *arguments],
+                [sys.executable, "-P", "-m", "crawlproject.service.running.worker", str(theirs.fileno()), orders],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -44,12 +44,12 @@ class _Worker:
 
 
 class WorkerPool:
-    """Keeps a worker ready beside the busy ones, up to `size` in all."""
+    """Keeps a worker ready beside the busy ones, up to `size` in all. With no `networks`, each job keeps its own."""
 
-    def __init__(self, home: Path, size: int, is_for_one_page: bool = False) -> None:
+    def __init__(self, home: Path, size: int, networks: list[str] | None, is_for_one_page: bool = False) -> None:
         self._home = home
         self._size = size
-        self._is_for_one_page = is_for_one_page
+        self._orders = json.dumps({"networks": networks, "is_for_one_page": is_for_one_page})
         self._workers: list[_Worker] = []
         self._may_start_at = 0.0
         self._bell, self._clapper = socket.socketpair()
@@ -76,7 +76,7 @@ class WorkerPool:
         wanted = 0 if spares else min(max(1, len(job_ids) - len(idle)), _MOST_STARTING)
         if now >= self._may_start_at:
             for _ in range(min(wanted - starting, self._size - len(self._workers))):
-                self._workers.append(worker := _Worker(self._home, self._is_for_one_page))
+                self._workers.append(worker := _Worker(self._home, self._orders))
                 self._selector.register(worker.channel, selectors.EVENT_READ, worker)
 
     def partings(self, seconds: float) -> Iterator[Parting]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import json
 import logging
 import os
 import resource
@@ -20,18 +21,14 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
-from crawlproject.model.errors import (
-    CodedError,
-    InvalidParameterError,
-    JobNotFoundError,
-    JobRunningError,
-)
+from crawlproject.model.errors import CodedError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.model.jobs import Job
 from crawlproject.model.spec import JobSpec
 from crawlproject.readers.pool import ReaderPool
 from crawlproject.runner.claiming import claim_job
 from crawlproject.runner.job_run import JobRun
 from crawlproject.service.launch import project_settings
+from crawlproject.service.networks import served_networks
 from crawlproject.service.outputs import write_served_output
 from crawlproject.service.preparing import preparing
 from crawlproject.spiders.launch import tune_memory
@@ -47,9 +44,10 @@ _COMPONENT_SETTINGS = ("EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES")
 
 
 class Worker:
-    def __init__(self, process: AsyncCrawlerProcess, pool: ReaderPool) -> None:
+    def __init__(self, process: AsyncCrawlerProcess, pool: ReaderPool, networks: list[str] | None) -> None:
         self._process = process
         self._pool = pool
+        self._networks = networks
         self._is_worn = False
         # While one connection stays open, closing a job's does not make SQLite tidy its log.
         self._database = Database()
@@ -85,6 +83,9 @@ class Worker:
         self._is_worn = job.error_code == "internal_error" or self._pool.backlog > 0 or _is_heavy()
 
     def _claim(self, job: Job) -> JobRun | None:
+        if self._networks is not None:
+            # The claim stores them, for the job's assistants and webhooks.
+            job.allowed_networks = served_networks(job, self._networks)
         database = self._database.reopened()
         try:
             return claim_job(database, job, JobSpec.parse(job.parameters), self._pool, os.environ, only_if_queued=True)
@@ -116,12 +117,12 @@ def _exit(serving: asyncio.Task[None]) -> None:
     os._exit(1 if error else 0)
 
 
-def main(descriptor: int, is_for_one_page: bool) -> None:
+def main(descriptor: int, networks: list[str] | None, is_for_one_page: bool) -> None:
     pool = ReaderPool(is_for_one_page, is_kept=True)
     settings = project_settings(CRAWLPROJECT_QUIET=True)
     process = AsyncCrawlerProcess(settings)
     _load_components(settings)
-    worker = Worker(process, pool)
+    worker = Worker(process, pool, networks)
     tune_memory()
     serving = asyncio.get_event_loop().create_task(worker.serve(socket.socket(fileno=descriptor)))
     serving.add_done_callback(_exit)
@@ -129,4 +130,4 @@ def main(descriptor: int, is_for_one_page: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2] == "one-page")
+    main(int(sys.argv[1]), **json.loads(sys.argv[2]))
