@@ -18,6 +18,8 @@ GONE_STATUSES = (404, 410)
 START_ERRORS = ("seed_unreachable", "credentials_expired", "browser_missing")
 # Outputs that are written as the job runs. The others are exported when it ends.
 LINE_FORMATS = ("jsonl", "urls")
+# A job with a larger share of failures has exit status 3.
+_MOST_FAILED_SHARE = 0.05
 
 
 class Skip(NamedTuple):
@@ -144,7 +146,7 @@ class Job:
 
     @property
     def is_under_way(self) -> bool:
-        """A queue takes up its interrupted jobs again."""
+        """Whether its end is worth waiting for. A queue takes up its jobs again, but nothing takes up the others."""
         return self.status == "running" or (not self.has_ended and self.submission.queue is not None)
 
     @property
@@ -182,6 +184,7 @@ class Job:
         hit_default_limit = self.stop_reason == "max_pages" and "max_pages" not in self.parameters
         tried = max(progress.fetched, progress.returned + progress.navigation + progress.failed)
         has_many_failures = (
-            progress.failed - progress.gone > 0.05 * tried or progress.extraction_failures > 0.05 * progress.returned
+            progress.failed - progress.gone > _MOST_FAILED_SHARE * tried
+            or progress.extraction_failures > _MOST_FAILED_SHARE * progress.returned
         )
         return 3 if hit_default_limit or has_many_failures else 0

@@ -120,7 +120,7 @@ class Service:
             check_literal_addresses("webhook", [spec.webhook.address], self.allowed_networks)
 
     def ask_to_stop(self, job: Job) -> None:
-        if _may_go_on(job):
+        if not job.has_ended:
             self.jobs.request_stop(job)
             JobQueue(self.database, self.options.queue).withdraw(job)
 
@@ -133,7 +133,7 @@ class Service:
         """The job once it is no longer under way, or as it is after that long."""
         deadline = time.monotonic() + seconds
         with self._watchers.watch(job.id) as pause:
-            while _may_go_on(job := await self.find(job.id)) and time.monotonic() < deadline:
+            while (job := await self.find(job.id)).is_under_way and time.monotonic() < deadline:
                 await pause()
         return job
 
@@ -145,7 +145,7 @@ class Service:
                 yield job, batch
                 after = batch[-1].number if batch else after
                 if len(batch) < _EVENT_BATCH:
-                    if not _may_go_on(job):
+                    if not job.is_under_way:
                         return
                     await pause()
 
@@ -179,8 +179,3 @@ class Service:
             yield admit
         if supervisor := self._supervisors.get(queue):
             supervisor.wake()
-
-
-def _may_go_on(job: Job) -> bool:
-    """One from the command line is queued for a moment too."""
-    return job.is_under_way or job.status == "queued"

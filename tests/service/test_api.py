@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from crawlproject.model.jobs import Outputs
+from crawlproject.store.database import Database
+from crawlproject.store.jobs import JobStore
 from tests.support.product import path_of, wait_until
 from tests.support.shapes import Gate, star, tree
 from tests.support.sites import Answer, Site, page
@@ -78,6 +81,13 @@ def test_the_stream_replays_from_any_event(server, job):
     later = events_of(server.api.get(f"/jobs/{job['id']}/events", headers={"Last-Event-ID": "2"}).text)
     assert [event["id"] for event in later] == ["3", "4"]
     assert json.loads(later[0]["data"])["title"] == "Kettle"
+
+
+def test_nobody_waits_for_a_job_whose_command_died_before_it_began(server, site):
+    with Database(server.product.home) as database:
+        job = JobStore(database).create(site.url(), {"url": site.url()}, [], Outputs())
+    assert server.api.get(f"/jobs/{job.id}/events", timeout=20).status_code == 200
+    assert server.api.post(f"/jobs/{job.id}/stop").json()["status"] == "stopped"
 
 
 def test_extracting_again_fetches_nothing_and_a_page_can_be_retried(server, site, job):

@@ -52,10 +52,8 @@ def test_the_queue_has_a_bound_and_outlasts_a_restart(start_server, product, ser
     assert product.report(running)["status"] == "queued"
     gate.open()
     server.start()
-    assert [server.wait(job_id)["status"] for job_id in (running, waiting, withdrawn)] == [
-        *["completed"] * 2,
-        "stopped",
-    ]
+    statuses = [server.wait(job_id)["status"] for job_id in (running, waiting, withdrawn)]
+    assert statuses == ["completed", "completed", "stopped"]
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_alone(server, serve):
