@@ -2,7 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.controls import button
+from tests.dashboard.shop import product
 from tests.support.provision import npm_script
+from tests.support.sites import page as html_page
 
 _FIND_FAULTS = """async (options) => (await axe.run({ ...options, resultTypes: ["violations"] })).violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -35,6 +37,16 @@ def assert_usable(page):
 )
 def test_a_page_is_usable(tab, crawled, shop, path):
     assert tab.goto(path.replace("JOB", crawled).replace("SHOP", shop.origin)).ok
+    assert_usable(tab)
+
+
+def test_the_changes_are_usable(tab, server, serve):
+    site = serve({"/": html_page("Home", "/pot", "/old"), "/pot": product("Pot", 12), "/old": html_page("Old")})
+    parameters = {"url": site.url(), "schema": {"price": "number"}, "since": "last"}
+    server.crawl(**parameters)
+    site.routes |= {"/": html_page("Home", "/pot", "/new"), "/pot": product("Pot", 14), "/new": html_page("New")}
+    tab.goto(f"/jobs/{server.crawl(**parameters)['id']}/changes")
+    assert set(tab.locator(".changes .badge").all_inner_texts()) == {"Changed", "New", "Removed"}
     assert_usable(tab)
 
 

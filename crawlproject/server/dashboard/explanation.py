@@ -15,7 +15,7 @@ from crawlproject.report.site_tree import MOST_URLS, folder_at, root_folder
 from crawlproject.report.why import explain
 from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.dashboard.jobs import job_view
-from crawlproject.server.dashboard.views import PAGE_SIZE, Cursor, go_to, page_router, view
+from crawlproject.server.dashboard.views import PAGE_SIZE, STATES, Cursor, go_to, page_router, view
 from crawlproject.server.dependencies import TheService
 from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.browsing import Browsing
@@ -23,7 +23,7 @@ from crawlproject.store.results import Results
 
 router = page_router()
 
-_STATES: tuple[UrlState, ...] = ("returned", "navigation", "skipped", "failed", "waiting")
+_LEFT_OUT: tuple[UrlState, ...] = ("skipped", "failed")
 
 
 @router.get("/jobs/{job}/how")
@@ -42,9 +42,9 @@ def how_it_worked(request: Request, service: TheService, job: TheJob, url: str =
         asked=url,
         answer=answer,
         problem=problem,
-        root=root_folder(browsing, _STATES),
+        root=root_folder(browsing, STATES),
         most_urls=MOST_URLS,
-        left_out={state: results.reason_counts(state) for state in _STATES if state in ("skipped", "failed")},
+        left_out={state: results.reason_counts(state) for state in _LEFT_OUT},
         reasons=REASONS,
         usage=results.model_usage(),
     )
@@ -52,7 +52,7 @@ def how_it_worked(request: Request, service: TheService, job: TheJob, url: str =
 
 @router.get("/jobs/{job}/folder")
 def folder(request: Request, service: TheService, job: TheJob, prefix: str = "", skip: Cursor = 0) -> Response:
-    found = folder_at(Browsing(service.database, job), prefix, _STATES)
+    found = folder_at(Browsing(service.database, job), prefix, STATES)
     return view(request, "parts/folder", job=job, folder=found, skip=skip)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from crawlproject.model.jobs import UrlState
 from crawlproject.server.failures import Failure, routes_that_answer
 from crawlproject.service.pages import LAST_POSITION
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 Cursor = Annotated[int, Query(ge=0, le=LAST_POSITION)]
 # The rows of any list that are shown at once.
 PAGE_SIZE = 50
+# What can become of a URL, in the order of every legend and bar.
+STATES: tuple[UrlState, ...] = ("returned", "navigation", "skipped", "failed", "waiting")
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; form-action 'self'; "
@@ -66,5 +69,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= FILTERS
-    templates.globals["page_size"] = PAGE_SIZE
+    templates.globals.update(page_size=PAGE_SIZE, states=STATES)
     return templates
