@@ -13,7 +13,7 @@ from crawlproject.discover.layout import Layout, text_of
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 ANY_HEADING = ", ".join(HEADINGS)
 _TITLE_CLASS = re.compile(r"title|headline|name|card")
-_HEADLINE = 3
+_PICTURE, _TITLE, _HEADLINE = 1, 2, 3
 _CARD_HEIGHT = 6
 _LONGEST_CARD = 700
 _FEWEST_REPEATS = 3
@@ -42,7 +42,7 @@ def boxes_around(element: Element, layout: Layout) -> list[Element]:
 
 def _around_prominent(links: dict[Element, str], layout: Layout) -> dict[Element, str]:
     """The box around each link that is a heading or a picture."""
-    ranks = {anchor: rank for anchor in links if (rank := prominence(anchor))}
+    ranks = {anchor: rank for anchor in links if (rank := prominence(anchor, layout))}
     targets: dict[Element, set[str]] = defaultdict(set)
     for anchor in ranks:
         for box in boxes_around(anchor, layout):
@@ -53,7 +53,7 @@ def _around_prominent(links: dict[Element, str], layout: Layout) -> dict[Element
         boxes = [
             box
             for box in boxes_around(anchor, layout)
-            if box == anchor or _is_short(box) or (rank == _HEADLINE and _is_headed_by(box, anchor))
+            if box == anchor or _is_short(box, layout) or (rank == _HEADLINE and _is_headed_by(box, anchor, layout))
         ]
         card = next((box for box in boxes if box.tag in ("article", "li", "tr")), None)
         if card is None or len(targets[card]) > 3:
@@ -70,33 +70,38 @@ def _repeated(links: dict[Element, str], layout: Layout) -> dict[Element, str]:
             sorts[layout.position(anchor).spot, read_address(url).shape].append(anchor)
     cards: dict[Element, str] = {}
     for anchors in sorts.values():
+        if len({links[anchor] for anchor in anchors}) < _FEWEST_REPEATS:
+            continue
         held = Counter(box for anchor in anchors for box in boxes_around(anchor, layout))
-        for anchor in anchors if len({links[anchor] for anchor in anchors}) >= _FEWEST_REPEATS else ():
+        for anchor in anchors:
             box = [box for box in boxes_around(anchor, layout) if held[box] == 1][-1]
             has_parts = box.tag in ("div", "article", "a") and len(list(box.stripped_strings)) > 1
-            if has_parts and _is_short(box):
+            if has_parts and _is_short(box, layout):
                 cards.setdefault(box, links[anchor])
     return cards
 
 
-def prominence(anchor: Element) -> int:
+def prominence(anchor: Element, layout: Layout) -> int:
+    """0 for a link that is no heading, title or picture."""
     if anchor.closest(ANY_HEADING) or anchor.select_one(ANY_HEADING):
         return _HEADLINE
     parent = anchor.parent
     classes = f"{anchor.attr('class')} {parent.attr('class') if isinstance(parent, Element) else ''}"
     if _TITLE_CLASS.search(classes):
-        return 2
+        return _TITLE
     tile = anchor.closest("li, article, [class*=card i], [class*=tile i], [class*=item i]")
     has_picture = anchor.select_one("img") or (
-        tile and not anchor.closest("p") and tile.select_one("img") and _is_short(tile)
+        tile and not anchor.closest("p") and _is_short(tile, layout) and tile.select_one("img")
     )
-    return 1 if has_picture else 0
+    return _PICTURE if has_picture else 0
 
 
-def _is_short(box: Element) -> bool:
-    return len(text_of(box, _LONGEST_CARD)) < _LONGEST_CARD
+def _is_short(box: Element, layout: Layout) -> bool:
+    return len(layout.text_of(box, _LONGEST_CARD)) < _LONGEST_CARD
 
 
-def _is_headed_by(box: Element, anchor: Element) -> bool:
+def _is_headed_by(box: Element, anchor: Element, layout: Layout) -> bool:
     is_entry = box.tag in ("article", "li") or re.search(r"post|entry", box.attr("class") or "") is not None
-    return is_entry and text_of(box, 300).find(text_of(anchor, 40)) in range(150) and not box.select_one("article")
+    if not is_entry:
+        return False
+    return 0 <= layout.text_of(box, 300).find(text_of(anchor, 40)) < 150 and not box.select_one("article")

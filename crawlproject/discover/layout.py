@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
+from functools import cache
 from typing import NamedTuple
 
 from turbohtml import Document, Element
@@ -37,6 +38,8 @@ class Layout:
         self._around_main = set(main.ancestors) if main is not None and is_titled else set()
         self.furniture: set[Element] = set()
         self._positions: dict[Element, Position] = {}
+        # Each link asks for the text of the boxes around it, and one box may hold thousands of links.
+        self.text_of = cache(text_of)
 
     def position(self, element: Element) -> Position:
         unplaced = []

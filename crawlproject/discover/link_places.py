@@ -75,7 +75,7 @@ class LinkPlaces:
 
     def _may_be_card(self, anchor: _Anchor) -> bool:
         parts = split(anchor.url)
-        is_own_page = parts.site.endswith(split(self._url).site) and not file_type(parts)
+        is_own_page = f".{parts.site}".endswith(f".{split(self._url).site}") and not file_type(parts)
         is_whole = not _names_passage(anchor) and not is_front_page(anchor.url)
         return is_own_page and is_whole and not self._layout.position(anchor.element).is_furniture
 
@@ -91,7 +91,7 @@ class LinkPlaces:
             place = "menu"
         elif card is not None and card in boxes_around(element, self._layout):
             place, entry = "card", card
-        elif (row := element.closest(_BLOCKS)) is not None and _is_row(row, element):
+        elif (row := element.closest(_BLOCKS)) is not None and _is_row(row, element, self._layout):
             # Whatever its class names, a list above the page's title is a menu.
             place, entry = ("menu", None) if anchor.is_above_title else ("list", row)
         if entry is not None and WORDS["related"].occur_in(anchor.heading) and len(anchor.heading) < _LONGEST_LABEL:
@@ -105,7 +105,7 @@ class LinkPlaces:
             # Its text names a passage, not the page. In an index, that is still a hint.
             return LinkFacts("prose", f"{position.spot:x}", text if place == "list" else "")
         heading = _parent_entry(element) or (anchor.heading if entry is not None else "")
-        if place == "card" and entry is not None and not prominence(element):
+        if place == "card" and entry is not None and not prominence(element, self._layout):
             # A link such as "read more" does not name its page.
             text = next(iter((entry.select_one(ANY_HEADING) or entry).stripped_strings), "")[:200]
             heading = "" if heading == text else heading
@@ -196,12 +196,12 @@ def _label(anchor: Element) -> str:
     return text[:200]
 
 
-def _is_row(block: Element, anchor: Element) -> bool:
+def _is_row(block: Element, anchor: Element, layout: Layout) -> bool:
     if block.tag in ("pre", "body"):
         return False
-    own, whole = text_of(anchor), text_of(block, _LONGEST_ROW)
+    own, whole = text_of(anchor), layout.text_of(block, _LONGEST_ROW)
     if block.tag in ("li", "dt", "dd", "tr"):
-        return whole.find(own) in range(25) or (block.tag == "tr" and len(whole) < _LONGEST_ROW // 2)
+        return 0 <= whole.find(own) < 25 or (block.tag == "tr" and len(whole) < _LONGEST_ROW // 2)
     return len(own) * 2 > len(whole) or (block.tag != "p" and len(whole) < 150 and whole.startswith(own))
 
 
