@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from crawlproject.discover.clues import Promise, Source
-from crawlproject.discover.editions import is_other_edition
+from crawlproject.discover.editions import is_other_edition, language_code
 from crawlproject.discover.exploration import Exploration
 from crawlproject.discover.facts import LinkFacts, PageFacts
 from crawlproject.discover.focus import Focus
@@ -59,7 +59,7 @@ class Guide:
         """Whether the page is wanted, and its links as `sight` is to take them."""
         lead = self.survey.leads.get(key) or self.survey.add(key, url, LinkFacts(), self.judge.no_clues(), None)
         lead.url, lead.is_opened, lead.is_read = url, True, True
-        language = language[:2].lower() if language else None
+        language = language_code(language)
         page, links = self.survey.in_context(lead, page, links)
         if is_start and self._start is None:
             self._start, lead.is_in_focus, self._language = lead, True, self._language or language

@@ -39,13 +39,15 @@ _ITEM_NOUNS = {
     _NUMBER_ENDING.sub("", " ".join(spelled_words(text))) for kind in ITEMS.values() for text in kind.nouns.texts
 }
 _YEAR = r"(?:19|20)\d\d\b"
+_BEFORE = "(?:before|vor|avant)"
 _YEARS = re.compile(
     rf"(?:between|zwischen|entre) (?P<start>{_YEAR}) \w+ (?P<end>{_YEAR})"
     rf"|(?P<first>{_YEAR}) (?:(?:to|through|until|bis|a) )?(?P<last>{_YEAR})"
-    rf"|(?:since|seit|ab|depuis|desde) (?P<since>{_YEAR})"
-    rf"|(?:after|nach|apres) (?P<after>{_YEAR})"
-    rf"|(?:before|vor|avant) (?P<before>{_YEAR})"
+    rf"|(?:(?:since|seit|ab|depuis|desde) (?P<since>{_YEAR})|(?:after|nach|apres) (?P<after>{_YEAR}))"
+    rf"(?: (?:\w+ )?{_BEFORE} (?P<and_before>{_YEAR}))?"
+    rf"|{_BEFORE} (?P<before>{_YEAR})"
 )
+_WORDS_OF_A_SPAN = 5
 _EARLIEST_YEAR, _LATEST_YEAR = 1970, 2049
 # How many pages there are to be is for `max_items` to say.
 _COUNT = re.compile(r"\b(?:(?:top|first|last|latest|newest) \d{1,3}|\d{1,3} (?:latest|newest|most recent))\b", re.I)
@@ -84,7 +86,7 @@ def _tokens(spelled: list[str]) -> Iterator[Token]:
 
 def _token_at(spelled: list[str], stems: list[str], start: int) -> tuple[Token, int]:
     """With its number of words."""
-    if span := _YEARS.match(" ".join(spelled[start : start + 4])):
+    if span := _YEARS.match(" ".join(spelled[start : start + _WORDS_OF_A_SPAN])):
         return Token("term", "", span[0], _years(span)), len(span[0].split())
     matches = ((phrases.length_at(stems, start), role, name) for role, name, phrases in _VOCABULARY)
     length, role, name = max(
@@ -96,9 +98,10 @@ def _token_at(spelled: list[str], stems: list[str], start: int) -> tuple[Token, 
 
 
 def _years(span: re.Match[str]) -> range:
-    first = span["start"] or span["first"] or span["since"] or _EARLIEST_YEAR
-    last = span["end"] or span["last"] or _LATEST_YEAR
-    return range(int(span["after"]) + 1 if span["after"] else int(first), int(span["before"] or int(last) + 1))
+    years = {name: int(year) for name, year in span.groupdict().items() if year}
+    first = years.get("start") or years.get("first") or years.get("since") or years.get("after", _EARLIEST_YEAR - 1) + 1
+    stop = years.get("before") or years.get("and_before") or (years.get("end") or years.get("last", _LATEST_YEAR)) + 1
+    return range(first, stop)
 
 
 def _is_spelled_so(role: str, spelled: list[str]) -> bool:
@@ -123,6 +126,8 @@ def _role_in_context(tokens: list[Token], index: int) -> str:
     if token.role == "except" and index and (tokens[index - 1].role == "about" or tokens[index - 1].text == "how to"):
         # As in "how to avoid deadlocks".
         return "term"
+    if token.role == "language" and not _is_language_of_pages(tokens[:index]):
+        return "term"
     if token.text == "every" and any(later.role == "term" for later in tokens[index + 1 : index + 2]):
         return "individual"
     roles = [other.role for other in tokens]
@@ -130,6 +135,13 @@ def _role_in_context(tokens: list[Token], index: int) -> str:
         WORDS["outlet"].has(token.text) and bool({"item", "route"}.intersection(roles)) and "about" not in roles[:index]
     )
     return "filler" if is_outlet or _is_request(tokens, index) or _is_field_of_each(tokens[index:]) else token.role
+
+
+def _is_language_of_pages(before: list[Token]) -> bool:
+    """Not in "pages about French cooking", and not in "except the German pages"."""
+    telling = [token for token in before if token.role not in ("filler", "padding", "page", "all")]
+    follows_on = bool(before) and before[-1].text == "on"
+    return not follows_on and not (telling and telling[-1].role in ("about", "except"))
 
 
 def _is_field_of_each(tokens: list[Token]) -> bool:

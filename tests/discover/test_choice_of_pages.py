@@ -92,6 +92,18 @@ def test_a_page_is_found_under_another_form_of_its_name(instruction, title):
     assert SteeredRun(site, instruction).paths == ["/a"]
 
 
+def test_a_price_with_a_space_in_it_is_held_against_a_limit_whole():
+    site = {path: re.sub(r"\$(\d+)0\.00", r"\1 000 €", body) for path, body in SHOP.items()}
+    run = SteeredRun(site, "Products over 8500 €", "/c/kettles")
+    assert set(run.paths) == having(site, "/p/ke.*", "</h1><b>(9|10) 000")
+    assert run.progress.fetched == 4
+
+
+def test_a_folder_of_the_start_pages_language_is_entered_under_either_of_its_codes():
+    site = {"/": html("Acme", PROSE, [("/no/faq", "FAQ")], language="no"), "/no/faq": html("FAQ", PROSE, language="no")}
+    assert SteeredRun(site, "The FAQ").paths == ["/no/faq"]
+
+
 def test_items_of_another_kind_are_not_taken_for_want_of_the_right_ones():
     assert SteeredRun(SHOP, "Job postings", "/c/kettles").paths == []
 

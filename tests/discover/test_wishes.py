@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawlproject.discover.prices import prices_in
 from crawlproject.discover.wishes import read_instruction
 
 PRODUCTS, ARTICLES = "individual product pages", "individual article pages"
@@ -30,6 +31,12 @@ PRODUCTS, ARTICLES = "individual product pages", "individual article pages"
         ("個別の商品ページ", PRODUCTS),
         ("Books in the travel category", f'{PRODUCTS} named or filed under "travel"'),
         ("Books that cost less than 1.299,50 €", f"{PRODUCTS} priced below 1299.5"),
+        ("Books for no more than $20", f"{PRODUCTS} priced at most 20"),
+        ("Products, but not those under $5", f"{PRODUCTS} priced at least 5"),
+        ("Products except those that cost over 1 500 €", f"{PRODUCTS} priced at most 1500"),
+        ("Books between $10 and $20", f"{PRODUCTS} priced at least 10 and at most 20"),
+        ("Books from 10 to 20 euros", f"{PRODUCTS} priced at least 10 and at most 20"),
+        ("Products over $500k and up to $1.25 million", f"{PRODUCTS} priced above 500000 and at most 1250000"),
         ("Only the blog posts, not tag or archive pages", ARTICLES),
         ("Posts about books", f'{ARTICLES} about "books"'),
         ("Sales jobs", 'individual job pages named or filed under "sales"'),
@@ -38,6 +45,9 @@ PRODUCTS, ARTICLES = "individual product pages", "individual article pages"
         ("Pages about full text search", 'pages about "full text search"'),
         ("关于复制的页面", 'pages about "复制"'),
         ("The FAQ in German", 'pages named or filed under "faq", in German'),
+        ("Pages about replication in German", 'pages about "replication", in German'),
+        ("Pages about French cooking", 'pages about "french cooking"'),
+        ("Everything except the German pages", 'all pages; except pages named or filed under "german"'),
         ("All pages except the changelog", 'all pages; except pages named or filed under "changelog"'),
     ],
 )
@@ -54,8 +64,26 @@ def test_an_instruction_is_understood_as(instruction, understood_as):
         ("since 2021", [2021, 2022]),
         ("after 2021", [2022]),
         ("before 2020", [2019]),
+        ("after 2019 and before 2022", [2020, 2021]),
     ],
 )
 def test_a_span_of_years_is_one_term(span, years):
     ((term,),) = (wish.terms for wish in read_instruction(f"Posts {span}").wanted)
     assert [year for year in range(2019, 2023) if term.spellings.has(str(year))] == years
+
+
+@pytest.mark.parametrize(
+    ("text", "prices"),
+    [
+        ("1\xa0299,50\xa0€", [1299.5]),
+        ("1 299,50 €", [1299.5, 299.5]),
+        ("$10 100 reviews", [10100, 10]),
+        ("Since 2021 299 €", [299]),
+        ("CHF 1'299.00", [1299]),
+        ("₹1,29,999", [129999]),
+        ("49,- €", [49]),
+        ("$5 more", [5]),
+    ],
+)
+def test_a_price_is_read_however_its_digits_are_grouped(text, prices):
+    assert prices_in(text) == prices
