@@ -21,10 +21,13 @@ _PAGE_PARAMETER = re.compile(r"[?&](?:[^?&=]*(?:page|seite|offset)[^?&=]{0,9}|af
 
 
 class Address(NamedTuple):
+    """The keys of a query count as folders, and its values as the name."""
+
     folders: tuple[str, ...]
     name: str
-    # The last folder's own page has that folder's URL here.
+    # For a page that stands for a folder, such as /docs or /docs/index.html, that folder's URL.
     own_folder: str | None
+    # Such as /blog/*/* or /*?id.
     shape: str
 
 
@@ -34,7 +37,7 @@ def read_address(url: str) -> Address:
     path = _INDEX.sub("", parts.path)
     *folders, name = _ENDING.sub("", unquote(path)).strip("/").split("/")
     query = parse_qsl(parts.query)
-    shown = [folder if index < 1 and not folder.isdigit() else "*" for index, folder in enumerate(folders)]
+    shown = [folder if index == 0 and not folder.isdigit() else "*" for index, folder in enumerate(folders)]
     shape = "/" + "/".join([*shown, "*" if name else ""])
     if query:
         shape += "?" + "&".join(sorted({key for key, _ in query}))

@@ -1,13 +1,14 @@
-"""What the readers tell the frontier about a page and its links."""
+"""What the readers tell the frontier about a page and its links. Stores hold these fields by position."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 # From the place that says least about a link's target to the one that says most.
 Place = Literal["unknown", "sitemap", "prose", "menu", "list", "card", "paging"]
+PLACE_RANKS: dict[Place, int] = {place: rank for rank, place in enumerate(get_args(Place))}
 DATE = re.compile(
     r"\b(?:19|20)\d\d(?=[-/.年]\d\d?[-/.月]\d)|\b\d\d?[./]\d\d?[./](?:19|20)\d\d\b"
     r"|\b(?:\d\d?\.? (?:de )?[^\W\d]{3,10}\.?,?(?: de)?|[^\W\d]{3,10}\.? \d\d?(?:st|nd|rd|th)?,) (?:19|20)\d\d\b"
@@ -44,6 +45,10 @@ class PageFacts(NamedTuple):
     own_length: int = 0
     is_listing: bool = False
     has_cards: bool = False
+
+
+def has_pager(links: dict[str, LinkFacts]) -> bool:
+    return any(link.place == "paging" for link in links.values())
 
 
 def pack_facts(page: PageFacts, links: list[LinkFacts]) -> dict[str, Any]:

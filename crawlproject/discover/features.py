@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 
 from crawlproject.content.json_ld import entities, read_json_ld
 from crawlproject.content.parsing import ParsedPage
-from crawlproject.discover.facts import DATE, LinkFacts, PageFacts, pack_facts
+from crawlproject.discover.facts import DATE, LinkFacts, PageFacts, has_pager, pack_facts
 from crawlproject.discover.layout import Layout, text_of
 from crawlproject.discover.lexicon import ITEMS, WORDS
 from crawlproject.discover.link_places import LinkPlaces
@@ -49,10 +49,7 @@ def describe_page(page: ParsedPage, links: list[str]) -> dict[str, Any]:
     document = page.document
     layout = Layout(document)
     places = LinkPlaces(page, links, layout)
-    for element in document.iter_elements(("header", "footer", "nav", "aside")):
-        layout.position(element)
-    left_out = {*layout.furniture, *places.entries, *places.asides, *document.iter_elements(_UNREAD)}
-    pieces = _own_text(document, left_out - layout.spine)
+    pieces = _own_text(document, layout, places)
     text = "\n".join(pieces)
     price = next((found[0] for piece in pieces[:200] if len(piece) < 30 and (found := prices_in(piece))), None)
     types = _types(document, places)
@@ -64,9 +61,6 @@ def describe_page(page: ParsedPage, links: list[str]) -> dict[str, Any]:
     looks_like = _looks_like(opening, is_priced, year)
     up = document.select_one("link[rel=up][href], a[rel=up][href], a[accesskey=u i][href]")
     body = document.select_one("body")
-    main = [facts for facts in places.facts.values() if facts.is_main]
-    is_paged = any(facts.place == "paging" for facts in places.facts.values())
-    is_table = 2 * sum(entry.tag == "tr" for entry in places.entries) > len(main) and len(text) < _SHORT_INTRODUCTION
     facts = PageFacts(
         title=_title(document, layout),
         trail=_trail(document, places),
@@ -78,14 +72,18 @@ def describe_page(page: ParsedPage, links: list[str]) -> dict[str, Any]:
         year=year,
         frequent_words=_frequent_words(opening),
         own_length=len(text),
-        is_listing=_is_listing(places, len(main), is_paged, len(text), types, looks_like),
-        has_cards=2 * sum(facts.place == "card" or _is_record(facts, is_paged or is_table) for facts in main)
-        > len(main),
+        is_listing=_is_listing(places, len(text), types, looks_like),
+        has_cards=_has_cards(places, len(text)),
     )
     return pack_facts(facts, [places.facts.get(url) or LinkFacts("prose") for url in links])
 
 
-def _own_text(document: Document, left_out: set[Element]) -> list[str]:
+def _own_text(document: Document, layout: Layout, places: LinkPlaces) -> list[str]:
+    """The page's text without its furniture and without what it lists."""
+    # So far the layout knows only the furniture that holds links.
+    for element in document.iter_elements(("header", "footer", "nav", "aside")):
+        layout.position(element)
+    left_out = {*layout.furniture, *places.entries, *places.asides, *document.iter_elements(_UNREAD)} - layout.spine
     holders = {ancestor for element in left_out for ancestor in element.ancestors}
     pieces: list[str] = []
     body = document.select_one("body")
@@ -164,14 +162,23 @@ def _frequent_words(text: str) -> str:
     return " ".join([word for word, count in counts if count >= 8 and not WORDS["filler"].has(word)][:_FREQUENT_WORDS])
 
 
-def _is_record(row: LinkFacts, is_in_catalogue: bool) -> bool:
-    """Whether a row does a card's job, unlike a line in a table of contents."""
-    return is_in_catalogue or bool(prices_in(row.surroundings) or DATE.search(row.surroundings))
+def _has_cards(places: LinkPlaces, own_length: int) -> bool:
+    """Whether most entries are cards, or rows that do a card's job, unlike the lines of a table of contents."""
+    main = [facts for facts in places.facts.values() if facts.is_main]
+    is_table = 2 * sum(entry.tag == "tr" for entry in places.entries) > len(main) and own_length < _SHORT_INTRODUCTION
+    if is_table or has_pager(places.facts):
+        return bool(main)
+    cards = [
+        facts
+        for facts in main
+        if facts.place == "card" or prices_in(facts.surroundings) or DATE.search(facts.surroundings)
+    ]
+    return 2 * len(cards) > len(main)
 
 
-def _is_listing(
-    places: LinkPlaces, main_count: int, is_paged: bool, own_length: int, types: list[str], looks_like: list[str]
-) -> bool:
+def _is_listing(places: LinkPlaces, own_length: int, types: list[str], looks_like: list[str]) -> bool:
+    main_count = sum(facts.is_main for facts in places.facts.values())
+    is_paged = has_pager(places.facts)
     listed_length = sum(places.entries.values())
     if not main_count:
         return False

@@ -40,6 +40,7 @@ class Guide:
         self._focus = Focus(may_focus)
         self.interpreter = Interpreter(instruction, wishes, self.survey, self._focus, has_language_model)
         self._exploration = Exploration()
+        # In the order found.
         self._loose: dict[Lead, None] = {}
         # Pages that did not show themselves to be items, and whether they may still get a second look.
         self._doubtful: dict[Lead, bool] = {}
@@ -65,7 +66,7 @@ class Guide:
             self._start, lead.is_in_focus, self._language = lead, True, self._language or language
             self.interpreter.fit_to_start(url, page, links)
         is_wanted, sources = self.judge.read(lead, page, links, is_start)
-        is_wanted = is_wanted and self.judge.wishes.language in (None, language or self.judge.wishes.language)
+        is_wanted = is_wanted and (language is None or self.judge.wishes.language in (None, language))
         self._reading = lead, sources
         if is_start:
             self._focus.set_by_start(url, self.judge.wanted, sources)
@@ -155,19 +156,24 @@ class Guide:
         else:
             is_changed = self.survey.promote(lead, link)
         clues = [old.plus(new) for old, new in zip(lead.clues, self.judge.clues(url, link, sources), strict=True)]
+        is_changed |= clues != lead.clues
+        lead.clues, lead.is_stale = clues, False
+        if source and sources:
+            is_changed |= self._widen_reach(lead, link, source, sources)
+        return lead if is_changed else None
+
+    def _widen_reach(self, lead: Lead, link: LinkFacts, source: Lead, sources: list[Source]) -> bool:
+        """A link may bring its page into the scope or the focus. Returns whether this one does."""
+        before = lead.may_be_invited, lead.is_in_focus, lead.is_adopted
+        page = sources[0].page
         # An item on a page's menu is no part of what the page lists.
         is_offered = link.place != "prose" and (link.place != "menu" or not self.judge.seeks_items)
-        may_be_invited = lead.may_be_invited
-        if source and sources:
-            may_be_invited |= is_offered and self._may_invite(source, sources[0].page)
-            if not lead.is_in_focus and self._focus.extends_to(link, source, sources[0].page):
-                lead.is_in_focus = is_changed = True
-            may_adopt = link.place in ("card", "paging") and (source is self._start or source.is_adopted)
-            if may_adopt and not lead.is_adopted and self._focus.adopts_from(sources):
-                lead.is_adopted = lead.is_inside = is_changed = True
-        is_changed = is_changed or clues != lead.clues or may_be_invited != lead.may_be_invited
-        lead.clues, lead.may_be_invited, lead.is_stale = clues, may_be_invited, False
-        return lead if is_changed else None
+        lead.may_be_invited |= is_offered and self._may_invite(source, page)
+        lead.is_in_focus |= self._focus.extends_to(link, source, page)
+        may_adopt = link.place in ("card", "paging") and (source is self._start or source.is_adopted)
+        if may_adopt and self._focus.adopts_from(sources):
+            lead.is_adopted = lead.is_inside = True
+        return before != (lead.may_be_invited, lead.is_in_focus, lead.is_adopted)
 
     def _may_invite(self, source: Lead, page: PageFacts) -> bool:
         # A card that was adopted as a subcategory may turn out to be an item, with related items of its own.

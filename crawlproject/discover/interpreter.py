@@ -73,9 +73,10 @@ class Interpreter:
             return about_meaning(unseen, leads)
         labels = [lead.link.text for lead in leads]
         for matcher in failing:
-            if easier := eased(matcher, labels, self._starts_on_cards):
-                self.notes.append(easier[1])
-                return self._read_as([easier[0] if wish is matcher.wish else wish for wish in wanted])
+            if reading := eased(matcher, labels, self._starts_on_cards):
+                easier, note = reading
+                self.notes.append(note)
+                return self._read_as([easier if wish is matcher.wish else wish for wish in wanted])
         return False
 
     def _drop_verdicts(self) -> bool:
@@ -111,6 +112,7 @@ class Interpreter:
         return wanted != self.judge.wishes.wanted and self._read_as(wanted)
 
     def _read_as(self, wanted: list[Wish]) -> bool:
+        """A wish that has found something keeps its matcher."""
         before = self.judge.wanted
         self.judge = Judge(self.judge.wishes._replace(wanted=wanted), self._site_name, self._has_keywords)
         self.judge.wanted[:] = [old if old.found else new for old, new in zip(before, self.judge.wanted, strict=True)]

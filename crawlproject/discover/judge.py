@@ -10,14 +10,14 @@ from crawlproject.discover.facts import LinkFacts, PageFacts
 from crawlproject.discover.item_evidence import ENOUGH
 from crawlproject.discover.leads import Lead
 from crawlproject.discover.matcher import Matcher
-from crawlproject.discover.terms import Finding
+from crawlproject.discover.terms import NOTHING, Finding
 from crawlproject.discover.wishes import Wishes
 
 # Pages opened in vain before giving up: with nothing found yet, and at most after something was.
 _FIRST_PATIENCE = 60
 _MOST_PATIENCE = 40
 _UNTIL_A_LISTING = 8
-_TELLING = 2.0
+_TELLING_INTEREST = 2.0
 
 
 class Judge:
@@ -97,7 +97,7 @@ class Judge:
     def least_interest(self) -> float:
         """A topic's further pages are found through indexes and mentions, not by chance."""
         is_under_way = all(matcher.found and matcher.wish.is_topic and not matcher.wish.item for matcher in self.wanted)
-        return _TELLING if is_under_way else -math.inf
+        return _TELLING_INTEREST if is_under_way else -math.inf
 
     def is_ruled_out(self, lead: Lead) -> bool:
         if self._continues_wanted_listing(lead):
@@ -119,11 +119,12 @@ class Judge:
         clued = list(zip(self.wanted, lead.clues, strict=False))
         if lead.kind.verdict != "wanted":
             return clued
-        return [
-            (matcher, clue.plus(Clue(filed=Finding(covered, covered), support=2 * ENOUGH)))
-            for matcher, clue in clued
-            for covered in [frozenset[int]() if self._has_keywords else matcher.required]
-        ]
+        advised = []
+        for matcher, clue in clued:
+            # With the model's keywords, each page still has to show one of them.
+            filed = NOTHING if self._has_keywords else Finding.exactly(matcher.required)
+            advised.append((matcher, clue.plus(Clue(filed=filed, support=2 * ENOUGH))))
+        return advised
 
 
 def _patience(matcher: Matcher) -> int:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import heapq
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from crawlproject.discover.clues import Clue
-from crawlproject.discover.facts import LinkFacts
+from crawlproject.discover.facts import LinkFacts, Place
 
 # A language model's word on a kind of link: wanted, left to its words, leading on, or of no use.
 Verdict = Literal["wanted", "some", "path", "skip"]
@@ -19,7 +19,7 @@ class Kind:
     """Links of one URL shape at one spot of a template."""
 
     shape: str
-    place: str
+    place: Place
     count: int = 0
     returned: int = 0
     examples: list[tuple[str, str]] = field(default_factory=list)
@@ -46,12 +46,6 @@ class Kind:
                 return -negated, lead
             heapq.heappop(self._unopened)
         return None
-
-    def summary(self) -> dict[str, Any]:
-        examples = [{"url": url, "text": text} for url, text in self.examples]
-        return {"shape": self.shape, "place": self.place, "links": self.count, "returned": self.returned} | {
-            "examples": examples
-        }
 
 
 @dataclass(slots=True, eq=False)

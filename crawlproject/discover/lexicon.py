@@ -37,5 +37,6 @@ ITEMS = {
     )
     for name, kind in _TABLES["items"].items()
 }
+# Whatever a site lists; and that again, less its articles, events and jobs.
 ANY_ITEM = "item"
 OTHER_ITEM = "listed item"

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from turbohtml import Element
 
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.discover.addresses import differ_in_cursor, differ_in_page_number, is_front_page, read_address
 from crawlproject.discover.cards import ANY_HEADING, HEADINGS, boxes_around, find_cards, prominence
-from crawlproject.discover.facts import LinkFacts, Place
+from crawlproject.discover.facts import PLACE_RANKS, LinkFacts, Place, has_pager
 from crawlproject.discover.layout import Layout, spaced_text_of, text_of
 from crawlproject.discover.lexicon import WORDS
 from crawlproject.model.urls import page_url, routed_url, split
 from crawlproject.scope.file_types import file_type
 
 _BLOCKS = "li, tr, dt, dd, p, div, section, article, pre, body"
-_PLACES = get_args(Place)
 _FULL_PAGE = 5
 _MOST_RELATED = 6
 _LONGEST_ROW = 400
@@ -140,14 +139,15 @@ class LinkPlaces:
 
     def _mark_repeated_labels(self) -> None:
         """Links such as "read more" end the entries of a list, though they stand in sentences."""
-        labels = Counter(facts[:3] for facts in self.facts.values() if facts.place == "prose" and facts.text)
-        for url, facts in self.facts.items():
-            if labels[facts[:3]] >= _FULL_PAGE:
+        in_prose = {url: facts for url, facts in self.facts.items() if facts.place == "prose" and facts.text}
+        labels = Counter((facts.spot, facts.text) for facts in in_prose.values())
+        for url, facts in in_prose.items():
+            if labels[facts.spot, facts.text] >= _FULL_PAGE:
                 self.facts[url] = facts._replace(place="list", text="")
 
     def _mark_main(self) -> None:
         listed = {url: facts for url, facts in self.facts.items() if facts.place in ("card", "list")}
-        is_paged = any(facts.place == "paging" for facts in self.facts.values())
+        is_paged = has_pager(self.facts)
         weights: Counter[tuple[str, str]] = Counter()
         for url, facts in listed.items():
             importance = 4 if facts.place == "card" else 3 if facts.surroundings and is_paged else 1
@@ -173,7 +173,7 @@ def _names_passage(anchor: _Anchor) -> bool:
 
 
 def _worth(facts: LinkFacts) -> tuple[int, bool]:
-    return _PLACES.index(facts.place), bool(facts.text)
+    return PLACE_RANKS[facts.place], bool(facts.text)
 
 
 def _attributes_of_rows(anchors: list[_Anchor]) -> set[Element]:

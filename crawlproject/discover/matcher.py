@@ -26,7 +26,7 @@ class Matcher:
         self.finder = TermFinder(wish.terms, Phrases([*wish.nouns, *site_name.split()]))
         self.required = frozenset(range(len(wish.terms)))
         # "PostgreSQL" adds nothing to "release notes" on PostgreSQL's site.
-        self.required = self.required - self.finder.find(site_name).terms or self.required
+        self.required = self.required - self.finder.in_any(site_name).terms or self.required
         self.found = 0
         self.has_section = False
         self.has_exact_page = False
@@ -64,10 +64,11 @@ class Matcher:
         )
         clue = Clue(continues_list=link.place == "paging" and is_list, is_card=link.is_main and source.page.has_cards)
         if wish.item:
-            is_listed = link if not source.is_item else link._replace(is_main=False)
+            # What an item's own page lists is only related to it.
+            entry = link._replace(is_main=False) if source.is_item else link
             prices = prices_in(link.surroundings) if wish.prices else []
             clue = clue._replace(
-                support=link_support(wish.item, url, is_listed, source.page, source.names_kind)
+                support=link_support(wish.item, url, entry, source.page, source.names_kind)
                 + (link.place == "sitemap" and self.items.has_shape(url)),
                 is_priced_out=bool(wish.prices and prices and not any(map(wish.prices.admits, prices))),
                 shelves=frozenset([source.shelf] if source.shelf and (link.is_main or link.place == "paging") else []),
@@ -76,22 +77,11 @@ class Matcher:
             self._other_entries.add(url)
         if not wish.terms:
             return clue
-        address = read_address(url)
-        if wish.item == ANY_ITEM and not wish.is_topic and self.required <= find(*address.folders[-1:]).exact:
+        if wish.item == ANY_ITEM and not wish.is_topic and self._is_in_named_folder(url):
             clue = clue._replace(support=max(clue.support, ENOUGH))
-        is_headed = link.place == "menu" or (source.page.is_listing and not (wish.wants_listings and source.is_wanted))
-        filed = find(*address.folders, link.heading if is_headed else "")
-        if wish.wants_listings and link.place != "card":
-            filed = filed.plus(Finding(*[find(link.markup).terms] * 2))
-        for folder in folders_above(url) if self._of_folder else ():
-            filed = filed.plus(self._of_folder.get(folder, NOTHING))
-        if link.is_main and (wish.item or (link.place == "card" and not wish.wants_listings)):
-            # A short card states facts, such as a place or an author. A long one mentions things in passing.
-            on_card, states_facts = find(link.surroundings), len(link.surroundings) <= _SHORT_CARD and not wish.is_topic
-            filed = filed.plus(Finding(on_card.terms if states_facts else self._years(on_card)))
         clue = clue._replace(
-            named=find(address.name, "" if link.place in ("prose", "paging") else link.text),
-            filed=filed,
+            named=find(read_address(url).name, "" if link.place in ("prose", "paging") else link.text),
+            filed=self._filed_under(url, link, source),
             inherited=source.finding if url in source.members else NOTHING,
             hinted=find(link.text, link.surroundings).terms,
         )
@@ -130,21 +120,8 @@ class Matcher:
     def read(self, url: str, page: PageFacts, links: dict[str, LinkFacts], clue: Clue, is_start: bool) -> Source:
         wish, address = self.wish, read_address(url)
         clue = clue.plus(self.clue(url, LinkFacts(), Source()))
-        named = clue.named.plus(self.finder.in_any(page.title))
-        # Where a site says what a page's parent is, that counts, and not who else lists the page.
-        inherited = self._of_page.get(_page_key(page.up), NOTHING) if page.up and not wish.item else clue.inherited
-        inherited = NOTHING if is_front_page(url) else inherited
-        filed = clue.filed.plus(inherited).plus(self.finder.in_any(*page.trail[: -1 if wish.wants_listings else None]))
-        finding = named.plus(filed)
-        if wish.item and not page.is_listing:
-            finding = finding.plus(Finding(self._years(self.finder.in_any(page.year))))
-        if is_start and is_front_page(url) and (wish.is_topic or not self.required <= finding.terms):
-            finding = NOTHING
-        elif is_start:
-            finding = Finding(finding.terms, finding.terms)
+        named, filed, finding = self._findings_on(url, page, clue, is_start)
         is_item = wish.item is not None and self.items.judge(wish.item, url, page, clue.support, clue.shelves)
-        self.has_seen_items |= is_item
-        self.declared_type = next((name for name in page.types if self.finder.in_any(name).exact), self.declared_type)
         is_wanted = is_item == bool(wish.item) and self._wants(url, page, finding, filed)
         names_kind = wish.item is not None and is_named(wish.item, page.title, address.name, *address.folders[-1:])
         shelf = without_page_number(url) if page.is_listing and not is_front_page(url) else ""
@@ -154,7 +131,6 @@ class Matcher:
         if wish.item and not is_item:
             supports = (link_support(wish.item, *link, page, source.names_kind) for link in links.items())
             source = source._replace(lists_items=any(support >= ENOUGH for support in supports))
-            self.has_seen_items |= source.lists_items
         # A book's index lists every page, not the pages about indexes.
         is_site_index = not is_start and WORDS["overview"].has(page.title) and wish.is_topic
         if finding.terms and not is_item and not is_site_index and not (is_wanted and wish.wants_listings):
@@ -163,10 +139,52 @@ class Matcher:
             if is_head or not wish.wants_listings:
                 source = source._replace(members=members_of(url, page, links, is_head, wish.is_topic))
             self._remember(url, source)
-        self.listed_looks[bool(page.looks_like)] += clue.support > 0 and not page.is_listing
-        self.has_read_index |= page.is_listing and len(links) >= _LINKS_OF_AN_INDEX
-        self.has_exact_page |= is_wanted and bool(self.required) and self.required <= finding.exact and not clue.is_card
+        self._take_stock(source, clue, len(links))
         return source
+
+    def _filed_under(self, url: str, link: LinkFacts, source: Source) -> Finding:
+        wish, find = self.wish, self.finder.in_any
+        is_headed = link.place == "menu" or (source.page.is_listing and not (wish.wants_listings and source.is_wanted))
+        filed = find(*read_address(url).folders, link.heading if is_headed else "")
+        if wish.wants_listings and link.place != "card":
+            filed = filed.plus(Finding.exactly(find(link.markup).terms))
+        for folder in folders_above(url) if self._of_folder else ():
+            filed = filed.plus(self._of_folder.get(folder, NOTHING))
+        if link.is_main and (wish.item or (link.place == "card" and not wish.wants_listings)):
+            # A short card states facts, such as a place or an author. A long one mentions things in passing.
+            on_card, states_facts = find(link.surroundings), len(link.surroundings) <= _SHORT_CARD and not wish.is_topic
+            filed = filed.plus(Finding(on_card.terms if states_facts else self._years(on_card)))
+        return filed
+
+    def _findings_on(self, url: str, page: PageFacts, clue: Clue, is_start: bool) -> tuple[Finding, Finding, Finding]:
+        """What the page is named, what it is filed under, and all that it counts for."""
+        wish, find = self.wish, self.finder.in_any
+        named = clue.named.plus(find(page.title))
+        # Where a site says what a page's parent is, that counts, and not who else lists the page.
+        inherited = self._of_page.get(_page_key(page.up), NOTHING) if page.up and not wish.item else clue.inherited
+        trail = page.trail[:-1] if wish.wants_listings else page.trail
+        filed = clue.filed.plus(NOTHING if is_front_page(url) else inherited).plus(find(*trail))
+        finding = named.plus(filed)
+        if wish.item and not page.is_listing:
+            finding = finding.plus(Finding(self._years(find(page.year))))
+        if is_start and is_front_page(url) and (wish.is_topic or not self.required <= finding.terms):
+            finding = NOTHING
+        elif is_start:
+            finding = Finding.exactly(finding.terms)
+        return named, filed, finding
+
+    def _take_stock(self, source: Source, clue: Clue, link_count: int) -> None:
+        """Note what decides how long to search, and how else to read the wish."""
+        page = source.page
+        self.has_seen_items |= source.is_item or source.lists_items
+        self.declared_type = next((name for name in page.types if self.finder.in_any(name).exact), self.declared_type)
+        self.listed_looks[bool(page.looks_like)] += clue.support > 0 and not page.is_listing
+        self.has_read_index |= page.is_listing and link_count >= _LINKS_OF_AN_INDEX
+        is_exact = bool(self.required) and self.required <= source.finding.exact
+        self.has_exact_page |= source.is_wanted and is_exact and not clue.is_card
+
+    def _is_in_named_folder(self, url: str) -> bool:
+        return self.required <= self.finder.in_any(*read_address(url).folders[-1:]).exact
 
     def _is_other_entry(self, url: str, link: LinkFacts, page: PageFacts) -> bool:
         is_product = not self.wish.is_individual and bool(prices_in(link.surroundings))
@@ -176,7 +194,7 @@ class Matcher:
         self._of_page[_page_key(url)] = source.finding
         exact = source.finding.exact
         if exact and (folder := read_address(url).own_folder):
-            self._of_folder[folder] = Finding(exact, exact)
+            self._of_folder[folder] = Finding.exactly(exact)
         lists_enough = source.lists_items if self.wish.item else len(source.members) >= 2
         self.has_section |= self.required <= exact and lists_enough
 
@@ -192,8 +210,7 @@ class Matcher:
             return page.is_listing and page.has_cards and not is_front_page(url)
         if wish.wants_listings:
             # Whatever it looks like, /author/ada is an author's page.
-            is_filed_as_one = self.required <= self.finder.in_any(*read_address(url).folders[-1:]).exact
-            is_plausible = page.is_listing or not page.looks_like or is_filed_as_one
+            is_plausible = page.is_listing or not page.looks_like or self._is_in_named_folder(url)
             return is_plausible and self.required <= terms and bool(filed.terms)
         if not self.required <= terms or (
             self.has_section and not wish.is_topic and not self.required <= finding.exact

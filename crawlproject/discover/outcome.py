@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 from crawlproject.discover.guide import Guide
 from crawlproject.discover.leads import Kind
@@ -15,7 +16,7 @@ _KINDS_NAMED = 6
 def report_outcome(guide: Guide, progress: Progress, is_finished: bool) -> None:
     kinds = _by_shape(guide)
     progress.understood_as = guide.judge.wishes.describe()
-    progress.kinds = [kind.summary() for kind in kinds[:_KINDS_REPORTED]]
+    progress.kinds = [_data(kind) for kind in kinds[:_KINDS_REPORTED]]
     progress.notes += guide.interpreter.notes
     found = {matcher.wish.describe() for matcher in guide.judge.wanted if matcher.found}
     failing = [text for wish in guide.judge.wishes.wanted if (text := wish.describe()) not in found]
@@ -44,6 +45,16 @@ def _by_shape(guide: Guide) -> list[Kind]:
         (kind for kind in merged.values() if kind.count and kind.place != "unknown"),
         key=lambda kind: (-kind.returned, -kind.count),
     )
+
+
+def _data(kind: Kind) -> dict[str, Any]:
+    return {
+        "shape": kind.shape,
+        "place": kind.place,
+        "links": kind.count,
+        "returned": kind.returned,
+        "examples": [{"url": url, "text": text} for url, text in kind.examples],
+    }
 
 
 def _line(kind: Kind) -> str:

@@ -56,7 +56,7 @@ class PriceRange(NamedTuple):
 
 def prices_in(text: str) -> list[float]:
     """A space may group a price's digits or end the number beside it, so "12 299 €" gives 12299 and then 299."""
-    amounts = []
+    amounts: list[str] = []
     for before, after in _ANY_PRICE.findall(text):
         groups = re.split(r" (?=\d)", before or after)
         amounts += dict.fromkeys([before or after, groups[0] if before else groups[-1]])

@@ -12,9 +12,8 @@ from crawlproject.model.pages import Row
 def search_instruction(search: str) -> str:
     """Bare words are a topic."""
     wishes = read_instruction(search).wanted
-    return (
-        search if any(wish.item or wish.wants_listings or wish.is_topic for wish in wishes) else f"pages about {search}"
-    )
+    names_pages = any(wish.item or wish.wants_listings or wish.is_topic for wish in wishes)
+    return search if names_pages else f"pages about {search}"
 
 
 def ranked(instruction: str, rows: list[Row]) -> list[Row]:

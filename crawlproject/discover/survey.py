@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Literal
 
 from crawlproject.discover.addresses import differ_in_page_number, read_address
 from crawlproject.discover.clues import Clue
-from crawlproject.discover.facts import LinkFacts, PageFacts, Place
+from crawlproject.discover.facts import PLACE_RANKS, LinkFacts, PageFacts, has_pager
 from crawlproject.discover.leads import Kind, Lead
 
 # Where a URL lies: in the scope, outside only its folder, or out of reach.
 Standing = Literal["inside", "beside", "barred"]
 
-_PLACES = get_args(Place)
 _PAGES_OF_A_TEMPLATE = 3
 _LINKS_OF_A_SIDEBAR = 8
 
@@ -42,7 +41,7 @@ class Survey:
         if (
             lead.is_opened
             or (lead.link.is_main and link.place == "paging")
-            or _PLACES.index(link.place) <= _PLACES.index(lead.link.place)
+            or PLACE_RANKS[link.place] <= PLACE_RANKS[lead.link.place]
         ):
             return False
         lead.kind.count -= 1
@@ -60,13 +59,12 @@ class Survey:
             else link
             for url, link in links.items()
         }
-        is_paged = any(link.place == "paging" for link in links.values())
         if not any(link.is_main for link in links.values()):
             page = page._replace(is_listing=False, has_cards=False)
         elif (source := lead.found_on) and source.is_catalogue and _is_sequel(lead, source):
             # However few entries are left for it.
             page = page._replace(is_listing=True, has_cards=True)
-        lead.is_catalogue = page.is_listing and page.has_cards and is_paged
+        lead.is_catalogue = page.is_listing and page.has_cards and has_pager(links)
         return page, links
 
     def _repeated_spots(self, page: Lead, links: dict[str, LinkFacts]) -> set[str]:
@@ -90,7 +88,8 @@ class Survey:
     def _kind_of(self, url: str, link: LinkFacts) -> Kind:
         shape = read_address(url).shape
         spot = link.spot if link.place in ("card", "list", "menu") else link.place
-        kind = self.kinds.get((shape, spot)) or self.kinds.setdefault((shape, spot), Kind(shape, link.place))
+        if (kind := self.kinds.get((shape, spot))) is None:
+            kind = self.kinds[shape, spot] = Kind(shape, link.place)
         kind.add(url, link.text)
         return kind
 

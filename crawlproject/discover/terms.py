@@ -31,6 +31,10 @@ class Finding(NamedTuple):
     terms: frozenset[int] = frozenset()
     exact: frozenset[int] = frozenset()
 
+    @classmethod
+    def exactly(cls, terms: frozenset[int]) -> Finding:
+        return cls(terms, terms)
+
     def plus(self, other: Finding) -> Finding:
         return Finding(self.terms | other.terms, self.exact | other.exact) if other.terms else self
 
@@ -43,14 +47,14 @@ class TermFinder:
         self._terms = terms
         self._single_words = [[own[0] for own in map(words, term.spellings.texts) if len(own) == 1] for term in terms]
         self._harmless = [harmless, *(WORDS[name] for name in ("filler", "padding", "page", "vague", "all"))]
-        self.find = lru_cache(maxsize=50_000)(self._find)
+        self._found_in = lru_cache(maxsize=50_000)(self._find)
         self._resembled = lru_cache(maxsize=50_000)(self._terms_like)
 
     def in_any(self, *texts: str) -> Finding:
-        return reduce(Finding.plus, map(self.find, texts), NOTHING) if self._terms else NOTHING
+        return reduce(Finding.plus, map(self._found_in, texts), NOTHING) if self._terms else NOTHING
 
     def _find(self, text: str) -> Finding:
-        label = words(_NUMBERING.sub("", text)) if self._terms else ()
+        label = words(_NUMBERING.sub("", text))
         found: set[int] = set()
         explained: set[int] = set()
         for start, word in enumerate(label):

@@ -5,26 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import dropwhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from crawlproject.discover.lexicon import ITEMS, LANGUAGES, LISTINGS, SECTIONS, WORDS
-from crawlproject.discover.words import is_unspaced, spelled_words, stem
+from crawlproject.discover.words import Phrases, is_unspaced, spelled_words, stem
 
-_GRAMMAR = (
-    "example",
-    "except",
-    "either",
-    "route",
-    "about",
-    "about_after",
-    "individual",
-    "all",
-    "page",
-    "filler",
-    "padding",
-)
+# These have a list each in the lexicon's `words`.
+_GrammarRole = Literal[
+    "example", "except", "either", "route", "about", "about_after", "individual", "all", "page", "filler", "padding"
+]
+Role = _GrammarRole | Literal["section", "item", "listing", "language", "on", "term"]
+
+_GRAMMAR: tuple[Role, ...] = get_args(_GrammarRole)
 # Of two phrases of one length, the earlier wins.
-_VOCABULARY = [
+_VOCABULARY: list[tuple[Role, str, Phrases]] = [
     *((role, role, WORDS[role]) for role in _GRAMMAR),
     *(("section", name, phrases) for name, phrases in SECTIONS.items()),
     *(("item", name, kind.nouns) for name, kind in ITEMS.items()),
@@ -54,7 +48,8 @@ _COUNT = re.compile(r"\b(?:(?:top|first|last|latest|newest) \d{1,3}|\d{1,3} (?:l
 
 
 class Token(NamedTuple):
-    role: str
+    role: Role
+    # Of the section, kind of item, listing or language.
     name: str
     text: str
     years: range = range(0)
@@ -104,7 +99,7 @@ def _years(span: re.Match[str]) -> range:
     return range(first, stop)
 
 
-def _is_spelled_so(role: str, spelled: list[str]) -> bool:
+def _is_spelled_so(role: Role, spelled: list[str]) -> bool:
     """Endings count: "get" is filler and "getting started" is not; "books" are items and "booking" is not."""
     text = " ".join(spelled)
     if role == "item":
@@ -119,7 +114,7 @@ def _is_noun(word: str) -> bool:
     )
 
 
-def _role_in_context(tokens: list[Token], index: int) -> str:
+def _role_in_context(tokens: list[Token], index: int) -> Role:
     token = tokens[index]
     if token.text == "on":
         return "on"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from crawlproject.discover.lexicon import ANY_ITEM, LANGUAGES, LISTINGS, SECTION_SIGNS, WORDS
@@ -40,11 +40,13 @@ class Wish:
         return not (self.item or self.terms or self.wants_listings)
 
     def describe(self) -> str:
+        if self.is_everything:
+            return "all pages"
         what = "listing pages" if self.wants_listings else f"individual {self.item} pages" if self.item else "pages"
         what += "".join(f' in "{term.text}"' for term in self.terms if term.is_place)
         if self.wording:
             what += f' {"about" if self.is_topic else "named or filed under"} "{self.wording}"'
-        return "all pages" if self.is_everything else f"{what} {self.prices.describe()}" if self.prices else what
+        return f"{what} {self.prices.describe()}" if self.prices else what
 
     @property
     def wording(self) -> str:
@@ -81,8 +83,8 @@ def read_instruction(instruction: str) -> Wishes:
     if not wanted:
         is_understood = unwanted or prices or spelled_words(instruction)
         wanted = [Wish() if is_understood else Wish(terms=[plain_term(instruction)])]
-    for wish in wanted if prices else ():
-        wish.item, wish.prices = wish.item or "product", prices
+    if prices:
+        wanted = [replace(wish, item=wish.item or "product", prices=prices) for wish in wanted]
     if all(wish.item for wish in wanted):
         # Items are no listings anyway, and may well lie in a category's folder.
         unwanted = [wish for wish in unwanted if not wish.wants_listings]
@@ -180,12 +182,7 @@ def _wish(tokens: list[Token], continues_topic: bool) -> Wish:
             wish.item = token.name if wish.item in (None, "article", ANY_ITEM) else wish.item
             wish.nouns.append(token.text)
         has_noun = has_noun or token.role in ("item", "page", "section", "all")
-    if len(wish.terms) > 1 or wish.item:
-        telling = [term for term in wish.terms if not WORDS["vague"].has(term.text)]
-        wish.nouns += [term.text for term in wish.terms if term not in telling]
-        if wish.terms and not telling and wish.item in ("article", "product", ANY_ITEM):
-            wish.item = None
-        wish.terms = telling or ([] if wish.item else wish.terms[:1])
+    _drop_vague_terms(wish)
     # "Books in the travel category" and "car listings" are not listings.
     if [token.text for token in listings] == ["listings"] and not wish.is_topic:
         wish.is_individual = True
@@ -199,3 +196,14 @@ def _wish(tokens: list[Token], continues_topic: bool) -> Wish:
     if wish.is_individual and wish.is_everything:
         wish.item = ANY_ITEM
     return wish
+
+
+def _drop_vague_terms(wish: Wish) -> None:
+    """The "docs" in "deployment docs" says no more than "pages" does."""
+    if len(wish.terms) < 2 and not wish.item:
+        return
+    telling = [term for term in wish.terms if not WORDS["vague"].has(term.text)]
+    wish.nouns += [term.text for term in wish.terms if term not in telling]
+    if wish.terms and not telling and wish.item in ("article", "product", ANY_ITEM):
+        wish.item = None
+    wish.terms = telling or ([] if wish.item else wish.terms[:1])
