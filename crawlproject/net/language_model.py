@@ -18,8 +18,6 @@ import orjson
 from crawlproject.model.language_models import DEFAULT_MAX_CALLS, ModelEndpoint, ModelError, ModelUsage
 from crawlproject.net.model_transport import ModelTransport
 
-__all__ = ["Answer", "AnswerBook", "LanguageModel", "ModelEndpoint", "Question"]
-
 Answer = dict[str, Any]
 
 _TRIES = 2
@@ -95,7 +93,9 @@ class LanguageModel:
         self._transport.close()
 
     def _hash(self, question: Question) -> str:
-        return hashlib.sha256(orjson.dumps([self._name, *question[:3]])).hexdigest()
+        return hashlib.sha256(
+            orjson.dumps([self._name, question.rules, question.material, question.schema])
+        ).hexdigest()
 
     def _recall(self, question: Question) -> Answer | None:
         known = self._book.recall(self._hash(question)) if self._book else None

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 import threading
-import time
-from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -14,10 +12,12 @@ import pycurl
 
 from crawlproject.model.language_models import ModelEndpoint, ModelError
 from crawlproject.net.certificates import trusted_certificates
+from crawlproject.net.pacing import retry_after
 
 _TRIES = {"model_rate_limited": 8, "model_unreachable": 4}
 _LONGEST_WAIT = 120.0
 _MAX_REPLY_BYTES = 2**24
+_SHORTEST_REAL_KEY = 12
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|large)|too many tokens|maximum context", re.I)
 _ABOUT_FORMAT = re.compile(r"format|schema|json|grammar", re.IGNORECASE)
 _FORMATS = ("json_schema", "json_object", None)
@@ -79,7 +79,7 @@ class ModelTransport:
         dialect, tries = self._dialect, 0
         while True:
             request = {"model": self._model, "messages": messages, **dialect.options(schema, max_tokens)}
-            status, retry_after, body = self._post(orjson.dumps(request))
+            status, asked_wait, body = self._post(orjson.dumps(request))
             body = self._without_secrets(body)
             if status == 200 and (completion := _completion_in(body)):
                 self._dialect = dialect
@@ -89,7 +89,7 @@ class ModelTransport:
                 dialect = plainer
                 continue
             tries += 1
-            wait = 0.25 * 2**tries if retry_after is None else retry_after
+            wait = 0.25 * 2**tries if asked_wait is None else asked_wait
             if tries >= _TRIES.get(error.code, 1) or wait > _LONGEST_WAIT or self._impatient.wait(wait):
                 raise error
 
@@ -100,10 +100,12 @@ class ModelTransport:
         self._is_closed = True
 
     def _without_secrets(self, text: str) -> str:
-        """Servers echo keys in their errors. A placeholder such as 'none' is no secret, and may be in an answer."""
+        """Servers echo keys in their errors. A placeholder such as 'x' may be in an answer, or within any word."""
         for secret in self._secrets:
-            if len(secret) >= 12 or '"choices"' not in text:
+            if len(secret) >= _SHORTEST_REAL_KEY:
                 text = text.replace(secret, "[key]")
+            elif '"choices"' not in text:
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
         return text
 
     def _post(self, request: bytes) -> tuple[int, float | None, str]:
@@ -129,7 +131,7 @@ class ModelTransport:
             for option, value in options.items():
                 curl.setopt(option, value)
             curl.perform()
-            return curl.getinfo(pycurl.RESPONSE_CODE), _retry_after(headers), body.decode(errors="replace")
+            return curl.getinfo(pycurl.RESPONSE_CODE), _asked_wait(headers), body.decode(errors="replace")
         except pycurl.error as error:
             # Not sent again: the model may be at work on it still, and charge for it.
             if error.args[0] == pycurl.E_OPERATION_TIMEDOUT and curl.getinfo(pycurl.CONNECT_TIME):
@@ -140,15 +142,9 @@ class ModelTransport:
             curl.close()
 
 
-def _retry_after(headers: bytearray) -> float | None:
-    if not (header := re.search(rb"(?im)^retry-after:(.*)", headers)):
-        return None
-    value = header[1].decode("latin-1").strip()
-    try:
-        is_seconds = re.fullmatch(r"[\d.]+", value)
-        return float(value) if is_seconds else max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    except ValueError:
-        return None
+def _asked_wait(headers: bytearray) -> float | None:
+    header = re.search(rb"(?im)^retry-after:(.*)", headers)
+    return retry_after(header[1].decode("latin-1")) if header else None
 
 
 def _completion_in(body: str) -> Completion | None:

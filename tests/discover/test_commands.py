@@ -1,11 +1,11 @@
 """Instructions and searches as a user runs them."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import closing
 
 from crawlproject.discover.model_files import SETTING
+from tests.data_jobs.scripted import Endpoint, Raw
 from tests.discover.made_sites import job_board, manual, shop
+from tests.discover.steered_run import verdicts_on
 from tests.support.product import path_of
 
 
@@ -45,25 +45,13 @@ def test_setup_fetches_each_part_on_its_own(product):
     assert "Model: not available" in done.stderr
 
 
-def test_a_configured_language_model_chooses_the_kinds_of_link(product, serve):
-    class Endpoint(BaseHTTPRequestHandler):
-        def do_POST(self):
-            material = json.loads(
-                json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][1]["content"]
-            )
-            kinds = [
-                {"number": kind["number"], "verdict": "wanted" if "/company/" in kind["examples"][0][0] else "skip"}
-                for kind in material["kinds"]
-            ]
-            message = {"content": json.dumps({"kinds": kinds, "keywords": []})}
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode())
+def test_a_configured_language_model_chooses_the_kinds_of_link_even_with_a_placeholder_for_a_key(product, serve):
+    def reply(request):
+        if "max_tokens" in request:
+            return Raw({"error": "use max_completion_tokens"}, 400)
+        return {"kinds": verdicts_on(request.material, {"/company/": "wanted", "/": "skip"}), "keywords": []}
 
-    with HTTPServer(("127.0.0.1", 0), Endpoint) as endpoint:
-        threading.Thread(target=endpoint.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{endpoint.server_port}/v1"
-        product.environment |= {"CRAWLPROJECT_LLM_URL": address, "CRAWLPROJECT_LLM_MODEL": "scripted"}
+    with closing(Endpoint(reply)) as endpoint:
+        product.environment |= endpoint.environment | {"CRAWLPROJECT_LLM_KEY": "x"}
         crawled = product.crawl(serve(job_board()).url("/openings"), instruction="Who is hiring?")
-        endpoint.shutdown()
     assert sorted(crawled.paths) == sorted(path for path in job_board() if path.startswith("/company/"))

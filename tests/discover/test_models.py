@@ -1,13 +1,11 @@
 """The optional models: the real embedding model, and a scripted language model."""
 
-import json
-
 import pytest
 
 from crawlproject.discover.model_files import SETTING
 from crawlproject.model.language_models import ModelError
 from tests.discover.made_sites import job_board, manual, shop
-from tests.discover.steered_run import SteeredRun
+from tests.discover.steered_run import SteeredRun, verdicts_on
 
 
 class ScriptedModel:
@@ -17,16 +15,9 @@ class ScriptedModel:
     async def aask(self, question):
         if isinstance(self.verdicts, Exception):
             raise self.verdicts
-        kinds = [
-            {"number": kind["number"], "verdict": self.verdict_on(kind["examples"][0][0])}
-            for kind in json.loads(question.material)["kinds"]
-        ]
-        answer = {"kinds": kinds, "keywords": self.keywords}
+        answer = {"kinds": verdicts_on(question.material, self.verdicts), "keywords": self.keywords}
         question.check(answer)
         return answer
-
-    def verdict_on(self, url):
-        return next((verdict for part, verdict in self.verdicts.items() if part in url), "some")
 
 
 def test_the_embedding_model_finds_the_sites_words_for_another_language(monkeypatch):
