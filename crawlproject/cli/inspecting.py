@@ -10,6 +10,7 @@ from crawlproject.cli.outputs import print_json
 from crawlproject.cli.parser import Parser
 from crawlproject.model.jobs import Job
 from crawlproject.model.terminal import printable
+from crawlproject.model.wording import counted
 from crawlproject.report.listing import report_data, report_lines
 from crawlproject.report.summary import job_data, summary
 from crawlproject.store.database import Database
@@ -49,7 +50,7 @@ def show_command(parser: Parser, arguments: list[str]) -> int:
         else:
             print(summary(job, results))
             for name, value in job.parameters.items():
-                print(printable(f"  {name}: {f'{len(value):,} URLs' if name == 'urls' else value}"))
+                print(printable(f"  {name}: {counted(len(value), 'URL') if name == 'urls' else value}"))
     return 0
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from crawlproject.cli.outputs import chosen_outputs
+from crawlproject.cli.outputs import STDOUT, chosen_outputs
 from crawlproject.cli.parser import Parser
+from crawlproject.model.wording import counted
 from crawlproject.report.summary import summary
 from crawlproject.service.jobs import export_job, stop_job
 from crawlproject.store.database import Database
@@ -40,7 +41,8 @@ def export_command(parser: Parser, arguments: list[str]) -> int:
         job = JobStore(database).find(options.job)
         count = export_job(database, job, Path(outputs.target or ""), outputs.format, options.pages)
     note = "" if job.status == "completed" else f"; the job is {job.status}"
-    print(f"Wrote {count:,} pages to {options.output or 'standard output'}{note}.", file=sys.stderr)
+    place = "standard output" if outputs.target == STDOUT else options.output
+    print(f"Wrote {counted(count, 'page')} to {place}{note}.", file=sys.stderr)
     return 0
 
 

@@ -16,12 +16,16 @@ from crawlproject.store.outputs import check_writable
 STDOUT = "/dev/stdout"
 
 
-def chosen_outputs(output: str | None, format_name: str | None) -> Outputs:
-    """Raises InvalidParameterError for an output that cannot work."""
+def output_path(output: str | None) -> Path:
     if output == "":
         raise InvalidParameterError("output: the name is empty; give a file or folder, or - for standard output")
     # No shell expands the tilde in --output=~/pages.jsonl. Path would raise on an unknown user.
-    path = Path(STDOUT if output is None or output == "-" else os.path.expanduser(output)).absolute()  # noqa: PTH111
+    return Path(STDOUT if output is None or output == "-" else os.path.expanduser(output)).absolute()  # noqa: PTH111
+
+
+def chosen_outputs(output: str | None, format_name: str | None) -> Outputs:
+    """Raises InvalidParameterError for an output that cannot work."""
+    path = output_path(output)
     if format_name is None and (path.suffix == ".jsonl" or is_stream(path)):
         format_name = "jsonl"
     if format_name != "jsonl":

@@ -31,8 +31,9 @@ _ACTIONS = {
 def schedule_command(parser: Parser, arguments: list[str]) -> int:
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
     parsers = {name: actions.add_parser(name, help=text, description=text) for name, text in _ACTIONS.items()}
-    action, *rest = arguments or ["list"]
+    action, *rest = ["list", *arguments] if arguments in ([], ["--json"]) else arguments
     if action not in parsers:
+        # It prints the help or raises.
         parser.parse_args([action])
     parser = parsers[action]
     parser.add_json_switch()

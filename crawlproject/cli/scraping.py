@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from crawlproject.cli.outputs import STDOUT
+from crawlproject.cli.outputs import STDOUT, output_path
 from crawlproject.cli.parser import Parser
 from crawlproject.cli.spec_flags import add_spec_flags, read_with_spec_flags
 from crawlproject.model.arguments import parameters_from_arguments
@@ -26,7 +26,10 @@ from crawlproject.store.files import ReplacingFile
 from crawlproject.store.outputs import check_writable
 
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")
+_CONTENT_TYPES = {".md": "text/markdown", ".markdown": "text/markdown", ".txt": "text/plain", ".pdf": "application/pdf"}
 _MAX_FILE_BYTES = 50 * 2**20
+_TEXT_FORMATS = ("markdown", "text", "html")
+_BINARY_FORMATS = ("screenshot", "pdf")
 
 
 def scrape_command(parser: Parser, arguments: list[str]) -> int:
@@ -38,22 +41,15 @@ def scrape_command(parser: Parser, arguments: list[str]) -> int:
     add_spec_flags(parser, ONE_PAGE_PARAMETERS)
     options, given = read_with_spec_flags(parser, arguments)
     parameters = parameters_from_arguments(given)
-    output = Path(STDOUT if options.output in (None, "-") else options.output)
+    output = output_path(options.output)
     check_writable(output)
     if _names_file(options.page):
         row = _convert_file(options.page, options.base_url, parameters)
+    elif options.base_url is not None:
+        parser.error("--base-url is for a file; a web page's links follow from its own address")
     else:
         row = _fetch(options.page, parameters, options.allow_net)
-    formats = [name for name in ("markdown", "text", "html", "links", "chunks", "screenshot", "pdf") if name in row]
-    is_plain = not options.json and output.suffix not in (".json", ".jsonl") and len(formats) == 1
-    is_plain &= "data" not in row
-    if is_plain and formats[0] in ("markdown", "text", "html"):
-        text = row[formats[0]].rstrip("\n") + "\n"
-        data = (printable(text) if output == Path(STDOUT) and sys.stdout.isatty() else text).encode()
-    elif is_plain and output.suffix in (".png", ".pdf") and isinstance(row[formats[0]], str):
-        data = base64.b64decode(row[formats[0]])
-    else:
-        data = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+    data = _as_written(row, output, options.json)
     with ReplacingFile(output) as written:
         written.file.write(data)
     if parameters.get("prompt") and not os.environ.get("CRAWLPROJECT_LLM_URL"):
@@ -63,10 +59,36 @@ def scrape_command(parser: Parser, arguments: list[str]) -> int:
     return 3 if error else 0
 
 
+def _as_written(row: Row, output: Path, as_json: bool) -> bytes:
+    """A row with one format and no data is written as that format alone, where the output can hold it."""
+    formats = [name for name in (*_TEXT_FORMATS, *_BINARY_FORMATS, "links", "chunks") if name in row]
+    wants_row = as_json or output.suffix in (".json", ".jsonl") or "data" in row
+    only = formats[0] if len(formats) == 1 and not wants_row else ""
+    if only in _TEXT_FORMATS:
+        text = row[only].rstrip("\n") + "\n"
+        return (printable(text) if output == Path(STDOUT) and sys.stdout.isatty() else text).encode()
+    if only in _BINARY_FORMATS and output.suffix.lower() in (".png", ".pdf") and row[only]:
+        return base64.b64decode(row[only])
+    return orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
+
+
 def _names_file(text: str) -> bool:
     if text.startswith(("/", "./", "../")) or text == "-" or os.path.isfile(text):  # noqa: PTH113 (Path raises on long names)
         return True
     return "://" not in text and "." not in text.rpartition("/")[0] and text.lower().endswith(_FILE_ENDINGS)
+
+
+def _read_file(name: str) -> bytes:
+    try:
+        with Path("/dev/stdin" if name == "-" else name).open("rb") as file:
+            body = file.read(_MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InvalidParameterError(f"file: cannot read {name}: {error.strerror}") from None
+    if len(body) > _MAX_FILE_BYTES:
+        raise InvalidParameterError(f"file: {name} is over the limit of {_MAX_FILE_BYTES:,} bytes")
+    if not body.strip():
+        raise InvalidParameterError(f"file: {name} is empty")
+    return body
 
 
 def _convert_file(name: str, base_url: str | None, parameters: dict[str, Any]) -> Row:
@@ -76,16 +98,8 @@ def _convert_file(name: str, base_url: str | None, parameters: dict[str, Any]) -
     if spec.renders_all:
         raise InvalidParameterError("render: a file is converted as it is; serve it and give its URL to render it")
     options = spec.content_options
-    try:
-        with Path("/dev/stdin" if name == "-" else name).open("rb") as file:
-            body = file.read(_MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InvalidParameterError(f"file: cannot read {name}: {error.strerror}") from None
-    if not body.strip() or len(body) > _MAX_FILE_BYTES:
-        problem = "is empty" if len(body) <= _MAX_FILE_BYTES else f"is over the limit of {_MAX_FILE_BYTES:,} bytes"
-        raise InvalidParameterError(f"file: {name} {problem}")
-    types = {".md": "text/markdown", ".markdown": "text/markdown", ".txt": "text/plain", ".pdf": "application/pdf"}
-    content_type = types.get(Path(name).suffix.lower(), "")
+    body = _read_file(name)
+    content_type = _CONTENT_TYPES.get(Path(name).suffix.lower(), "")
     page = convert(
         body,
         base_url,

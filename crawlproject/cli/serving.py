@@ -79,9 +79,9 @@ def _listen(host: str, port: int) -> socket.socket:
         )
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise CrawlProjectError(
-            f"cannot listen on {host} port {port}: {cause}; give another --host or --port"
-        ) from None
+    except TypeError:  # How `bind` refuses a name that IDNA cannot encode.
+        cause = "that is no host name"
+    raise CrawlProjectError(f"cannot listen on {host} port {port}: {cause}; give another --host or --port")
 
 
 def _origin(listener: socket.socket) -> str:

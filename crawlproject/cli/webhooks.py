@@ -8,13 +8,12 @@ from collections.abc import Iterator
 
 from crawlproject.cli.outputs import print_json
 from crawlproject.cli.parser import Parser
-from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job
 from crawlproject.model.terminal import printable
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.webhooks import DeliveryLog, has_webhook
-from crawlproject.webhooks.log import Delivery, deliveries, redeliver
+from crawlproject.store.webhooks import DeliveryLog
+from crawlproject.webhooks.log import Delivery, deliveries, redeliver, require_webhook
 from crawlproject.webhooks.signing import signing_secret
 
 _ALL_FAILED = object()
@@ -34,17 +33,11 @@ def webhooks_command(parser: Parser, arguments: list[str]) -> int:
     if options.secret == (options.job is not None):
         parser.error("give either a JOB or --secret")
     with Database() as database:
-        if options.secret and options.json:
-            from crawlproject.server.dialects.signatures import webhook_secrets
-
-            print_json(webhook_secrets(database))
-            return 0
         if options.secret:
-            print(signing_secret(database))
+            _print_secret(database, options.json)
             return 0
         job = JobStore(database).find(options.job)
-        if not has_webhook(database, job):
-            raise InvalidParameterError(f"webhook: job {job.id} has none")
+        require_webhook(database, job)
         if options.redeliver is not None:
             return _redeliver(database, job, None if options.redeliver is _ALL_FAILED else options.redeliver)
         if options.json:
@@ -52,6 +45,15 @@ def webhooks_command(parser: Parser, arguments: list[str]) -> int:
         else:
             _print_log(database, job)
     return 0
+
+
+def _print_secret(database: Database, as_json: bool) -> None:
+    if as_json:
+        from crawlproject.server.dialects.signatures import webhook_secrets
+
+        print_json(webhook_secrets(database))
+    else:
+        print(signing_secret(database))
 
 
 def _redeliver(database: Database, job: Job, event_id: str | None) -> int:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from crawlproject.model.jobs import START_ERRORS, Job
+from crawlproject.model.wording import counted
 from crawlproject.report.reasons import REASONS
 from crawlproject.store.results import Results
 
+_MOST_SITEMAP_NOTES = 5
 # Skips that may stand between the start page and the wanted pages, the likeliest first.
 _OBSTACLES = (
     "include_pattern",
@@ -26,9 +28,8 @@ def advice(job: Job, results: Results) -> list[str]:
     notes = list(progress.notes)
     if progress.start_url and progress.start_url != job.url:
         notes.append(f"The start page redirects to {progress.start_url}; the scope followed it to {progress.scope}.")
-    notes += [
-        f"The sitemap {note['url']} could not be read: {note['error']}" for note in progress.sitemaps if "error" in note
-    ][:5]
+    unread = [sitemap for sitemap in progress.sitemaps if "error" in sitemap][:_MOST_SITEMAP_NOTES]
+    notes += [f"The sitemap {sitemap['url']} could not be read: {sitemap['error']}" for sitemap in unread]
     if job.error_code not in START_ERRORS:
         for name, patterns in progress.unmatched_patterns.items():
             notes += [f"The {name} pattern {pattern} matched nothing." for pattern in patterns]
@@ -49,18 +50,19 @@ def _fetching_notes(job: Job, results: Results) -> list[str]:
     notes = []
     if count := failures.get("credentials_expired"):
         notes.append(
-            f"The cookies or headers have expired: {count:,} pages asked to sign in. "
+            f"The cookies or headers have expired: {counted(count, 'page')} asked to sign in. "
             f"Get new ones, then: crawlproject resume {job.id} --cookies FILE"
         )
     if "browser_missing" in failures:
         notes.append(f"Some pages need a browser. Run `crawlproject setup`, then: crawlproject resume {job.id}")
     elif job.progress.unrendered:
         notes.append(
-            f"{job.progress.unrendered:,} pages may have more to show in a browser, but could not be rendered and "
-            "were returned as they came. If there is no browser, run `crawlproject setup`."
+            f"{counted(job.progress.unrendered, 'page')} may have more to show in a browser, but could not be "
+            "rendered; the output has what the server sent. If there is no browser, run `crawlproject setup`."
         )
     if count := failures.get("blocked"):
-        notes.append(f"{count:,} pages were blocked. Proxies or stealth may get in; CAPTCHAs are never solved.")
+        pages = counted(count, "page was", "pages were")
+        notes.append(f"{pages} blocked. Proxies or stealth may get in; CAPTCHAs are never solved.")
     return notes
 
 

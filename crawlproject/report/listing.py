@@ -8,6 +8,7 @@ from typing import Any
 
 from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.terminal import printable
+from crawlproject.model.wording import counted
 from crawlproject.report.summary import advice_for, job_data, summary
 from crawlproject.store.results import Results
 
@@ -50,7 +51,9 @@ def report_lines(job: Job, results: Results) -> Iterator[str]:
     yield summary(job, results)
     if job.progress.scope:
         yield f"Scope: {job.progress.scope}"
-    yield from (f"Sitemap: {note['url']}, {note['pages']:,} pages" for note in job.progress.sitemaps if "pages" in note)
+    for sitemap in job.progress.sitemaps:
+        if "pages" in sitemap:
+            yield f"Sitemap: {sitemap['url']}, {counted(sitemap['pages'], 'page')}"
     for change, urls in results.changed_urls().items():
         if urls:
             yield f"\n{change.capitalize()} ({len(urls):,})"

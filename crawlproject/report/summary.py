@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
 from typing import Any
 
 from crawlproject.model.errors import StorageError
 from crawlproject.model.jobs import START_ERRORS, Job
 from crawlproject.model.terminal import printable
+from crawlproject.model.wording import counted
+from crawlproject.model.wording import iso_time as iso_time
 from crawlproject.report.advice import advice
 from crawlproject.store.database import Database
 from crawlproject.store.results import Results
@@ -54,11 +55,12 @@ def summary(job: Job, results: Results) -> str:
             f"{progress.returned:,} returned, {progress.navigation:,} navigation, {progress.failed:,} failed, "
             f"{progress.skipped:,} skipped, {progress.waiting:,} waiting; {progress.fetched:,} fetched."
         )
-        if set(rungs := {name: count for name, count in results.rung_counts().items() if count}) - {"http"}:
-            lines.append(f"Fetched with: {', '.join(f'{count:,} {name}' for name, count in rungs.items())}.")
+        rungs = {name: count for name, count in results.rung_counts().items() if count}
+        if rungs.keys() - {"http"}:
+            lines.append(f"Fetched with: {_listed(rungs)}.")
         for state in ("failed", "skipped"):
             if counts := results.reason_counts(state):
-                lines.append(f"{state.capitalize()}: {', '.join(f'{n:,} {reason}' for reason, n in counts.items())}.")
+                lines.append(f"{state.capitalize()}: {_listed(counts)}.")
         lines += _recrawl_lines(job, results) + _data_lines(job, results)
     return printable("\n".join(lines + advice_for(job, results)))
 
@@ -67,8 +69,9 @@ def advice_for(job: Job, results: Results) -> list[str]:
     """What is said about pages that were not reached is for jobs that fetch."""
     if job.source is None:
         return advice(job, results)
-    is_unfinished = job.status in ("stopped", "interrupted")
-    return job.progress.notes + [f"To go on: crawlproject resume {job.id}"] * is_unfinished
+    if job.status in ("stopped", "interrupted"):
+        return [*job.progress.notes, f"To go on: crawlproject resume {job.id}"]
+    return list(job.progress.notes)
 
 
 def closing_summary(job: Job, closed: Database) -> str:
@@ -81,6 +84,10 @@ def closing_summary(job: Job, closed: Database) -> str:
     return f"{text}\nEvery page left out: crawlproject report {job.id}" if has_more else text
 
 
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
 def _extracts(job: Job) -> bool:
     return any(job.parameters.get(name) for name in ("schema", "selectors", "prompt"))
 
@@ -91,13 +98,11 @@ def _recrawl_lines(job: Job, results: Results) -> list[str]:
     if job.parameters.get("cache"):
         lines.append(f"From the cache: {results.cached_count():,} of the fetched pages.")
     if progress.changes:
-        counts = ", ".join(f"{count:,} {change}" for change, count in progress.changes.items())
         opening = f"Since job {progress.compared_with}" if progress.compared_with else "No earlier job is like this one"
-        lines.append(f"{opening}: {counts}.")
+        lines.append(f"{opening}: {_listed(progress.changes)}.")
     if progress.unconfirmed:
-        lines.append(
-            f"{progress.unconfirmed:,} earlier pages were neither returned nor proven gone; the next run looks again."
-        )
+        earlier = counted(progress.unconfirmed, "earlier page was", "earlier pages were")
+        lines.append(f"{earlier} neither returned nor proven gone; the next run looks again.")
     return lines
 
 
@@ -106,11 +111,11 @@ def _data_lines(job: Job, results: Results) -> list[str]:
     lines = []
     if _extracts(job) and progress.returned and job.status in ("completed", "stopped"):
         merged = ", merged into one object" if job.parameters.get("merge") else ""
-        lines.append(f"Data: from {progress.returned - progress.empty:,} pages{merged}; {progress.empty:,} empty.")
+        filled = counted(progress.returned - progress.empty, "page")
+        lines.append(f"Data: from {filled}{merged}; {progress.empty:,} empty.")
     if usage.calls:
-        lines.append(
-            f"Model: {usage.calls:,} calls, {usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} tokens out."
-        )
+        tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} tokens out"
+        lines.append(f"Model: {counted(usage.calls, 'call')}, {tokens}.")
     return lines
 
 
@@ -124,7 +129,3 @@ def _headline(job: Job) -> str:
     if job.source and job.stop_reason is None:
         return f"Job {job.id} {job.status}: it went through the stored pages of job {job.source}."
     return f"Job {job.id} {job.status}: {_ENDINGS[job.stop_reason]}."
-
-
-def iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

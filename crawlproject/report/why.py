@@ -9,6 +9,7 @@ from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.spec import JobSpec, typed_url
 from crawlproject.model.urls import page_url, split
+from crawlproject.model.wording import counted
 from crawlproject.report.listing import record_data, record_facts
 from crawlproject.report.reasons import REASONS
 from crawlproject.scope.rules import LinkRules
@@ -124,5 +125,5 @@ def _unseen(job: Job, spec: JobSpec, rules: LinkRules, url: str) -> str:
     if skip := rules.refusal(url, may_leave_path=True):
         return f"{sentence} It would be skipped ({skip.reason}): {REASONS[skip.reason].meaning}."
     if job.progress.waiting:
-        return f"{sentence} {job.progress.waiting:,} pages that are still waiting may."
+        return f"{sentence} {counted(job.progress.waiting, 'page that is', 'pages that are')} still waiting may."
     return sentence

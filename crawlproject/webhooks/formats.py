@@ -11,11 +11,14 @@ import standardwebhooks
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
 from crawlproject.model.webhooks import EVENT_PREFIX, secret_key
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.results import Results
 from crawlproject.store.webhooks import Subscription
 from crawlproject.webhooks.signing import signing_secret
+
+iso_time = precise_iso_time
 
 
 class Message(NamedTuple):
@@ -40,10 +43,6 @@ def event_id_of(job: Job, number: int) -> str:
     return f"evt_{job.id}_{number}"
 
 
-def iso_time(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
 def page_row(database: Database, job: Job, event: Event) -> Row:
     assert event.position is not None
     [item] = Results(database, job).published(event.position - 1, event.position)
@@ -58,7 +57,7 @@ def standard_format(database: Database, job: Job, subscription: Subscription, ev
         {
             "id": event_id,
             "type": EVENT_PREFIX + event.type,
-            "timestamp": iso_time(event.created_at),
+            "timestamp": precise_iso_time(event.created_at),
             "job_id": job.id,
             "metadata": subscription.webhook.metadata,
             "data": _data(database, job, event),

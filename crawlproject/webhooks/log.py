@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job
 from crawlproject.model.webhooks import EVENT_PREFIX, DeliveryState
+from crawlproject.model.wording import counted, precise_iso_time
 from crawlproject.store.database import Database
 from crawlproject.store.webhooks import DeliveryLog, LogEntry, has_webhook
-from crawlproject.webhooks.formats import event_id_of, iso_time
+from crawlproject.webhooks.formats import event_id_of
 
 _FATES: tuple[tuple[DeliveryState, str], ...] = (
     ("failed", "failed"),
@@ -39,10 +40,14 @@ def deliveries(database: Database, job: Job, after: int = 0, limit: int = 100) -
     return [_delivery(job, entry) for entry in DeliveryLog(database, job).entries(after, limit)]
 
 
-def redeliver(database: Database, job: Job, event_id: str | None = None) -> int:
-    """Queue that event, or all that failed, for a deliverer. Raises InvalidParameterError if there is no such event."""
+def require_webhook(database: Database, job: Job) -> None:
     if not has_webhook(database, job):
         raise InvalidParameterError(f"webhook: job {job.id} has none")
+
+
+def redeliver(database: Database, job: Job, event_id: str | None = None) -> int:
+    """Queue that event, or all that failed, for a deliverer. Raises InvalidParameterError if there is no such event."""
+    require_webhook(database, job)
     log = DeliveryLog(database, job)
     if event_id is None:
         return log.queue_again(None)
@@ -58,7 +63,7 @@ def undelivered_note(database: Database, job: Job) -> str | None:
     """A line for the user of a job that has ended, if some of its events have not arrived."""
     log = DeliveryLog(database, job)
     counts = log.counts()
-    parts = [f"{counts[state]:,} event{'s' * (counts[state] != 1)} {fate}" for state, fate in _FATES if state in counts]
+    parts = [f"{counted(counts[state], 'event')} {fate}" for state, fate in _FATES if state in counts]
     if not parts:
         return None
     cause = f" ({error})" if (error := log.last_error()) else ""
@@ -68,15 +73,15 @@ def undelivered_note(database: Database, job: Job) -> str | None:
 def _delivery(job: Job, entry: LogEntry) -> Delivery:
     is_retried = entry.state == "pending" and entry.attempts > 0
     return Delivery(
-        event_id_of(job, entry.number),
-        entry.number,
-        EVENT_PREFIX + entry.type,
-        entry.url,
-        entry.state,
-        entry.attempts,
-        entry.last_status,
-        entry.last_error,
-        iso_time(entry.created_at),
-        iso_time(entry.last_attempt_at) if entry.last_attempt_at else None,
-        iso_time(entry.due_at) if is_retried and entry.due_at else None,
+        event_id=event_id_of(job, entry.number),
+        number=entry.number,
+        type=EVENT_PREFIX + entry.type,
+        url=entry.url,
+        state=entry.state,
+        attempts=entry.attempts,
+        last_status=entry.last_status,
+        last_error=entry.last_error,
+        created_at=precise_iso_time(entry.created_at),
+        last_attempt_at=precise_iso_time(entry.last_attempt_at) if entry.last_attempt_at else None,
+        next_attempt_at=precise_iso_time(entry.due_at) if is_retried and entry.due_at else None,
     )

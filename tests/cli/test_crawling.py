@@ -35,6 +35,9 @@ def test_an_output_under_the_home_folder_needs_no_shell(serve, product):
     product.environment["HOME"] = str(product.folder / "user")
     product.crawl(serve(star(1)).url(), "--output=~/out.jsonl")
     assert len(read_rows(product.folder / "user/out.jsonl")) == 2
+    (product.folder / "page.txt").write_text("Some words.")
+    product.run("scrape", "page.txt", "--output=~/page.md")
+    assert (product.folder / "user/page.md").read_text() == "Some words.\n"
 
 
 def test_scrape_prints_one_page_and_follows_nothing(serve, product):

@@ -10,7 +10,9 @@ def test_export_writes_the_rows_again_without_the_site(finished, tmp_path):
     assert product.run("export", "last", "-o", tmp_path / "out.jsonl").returncode == 0
     rows = read_rows(tmp_path / "out.jsonl")
     assert [row["url"] for row in rows] == [site.url(path) for path in ("/blog/a", "/blog/moved", "/blog/new/")]
-    assert list(map(json.loads, product.run("export", "last").stdout.splitlines())) == rows
+    printed = product.run("export", "last", "-o", "-")
+    assert list(map(json.loads, printed.stdout.splitlines())) == rows
+    assert printed.stderr == "Wrote 3 pages to standard output.\n"
     assert product.run("export", "last", "-o", f"{tmp_path}/pages/").returncode == 0
     assert (len(list((tmp_path / "pages").rglob("*.md"))), len(site.hits)) == (3, request_count)
 

@@ -1,14 +1,36 @@
+import re
+import subprocess
+import sys
+
 import pytest
 
 import crawlproject
 
-COMMANDS = ("crawl", "scrape", "map", "jobs", "show", "report", "why", "stop", "resume", "export", "delete")
+HELP_OF_EACH = """
+import contextlib, sys
+from crawlproject.cli.main import main
+for command in sys.argv[1:]:
+    sys.argv[1:] = [command, "--help"]
+    with contextlib.suppress(SystemExit):
+        main()
+"""
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_command_has_help(product, command):
-    done = product.run(command, "--help")
-    assert (done.returncode, done.stdout.split()[:3]) == (0, ["usage:", "crawlproject", command])
+def test_each_command_has_help(product):
+    commands = re.findall(r"(?m)^    (\w+)", product.run("--help").stdout)
+    assert {"crawl", "schedule", "setup"} < set(commands)
+    helps = subprocess.check_output([sys.executable, "-c", HELP_OF_EACH, *commands], env=product.environment, text=True)
+    assert re.findall(r"usage: crawlproject (\w+)", helps) == commands
+
+
+def test_a_host_that_is_no_name_is_refused_in_one_line(product):
+    done = product.run("serve", "--host", "é..a", "--port", 0)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "no host name" in done.stderr
+
+
+def test_schedule_alone_lists_also_as_json(product):
+    assert product.run("schedule", "--json").stdout == "[]\n"
 
 
 def test_the_version_is_the_package_s(product):
@@ -26,6 +48,7 @@ def test_the_version_is_the_package_s(product):
         (["resume", "abc"], "there is no job 'abc'"),
         (["jobs", "--limit", "9" * 30], "--limit"),
         (["jobs", "--limit", "-5"], "--limit"),
+        (["scrape", "http://127.0.0.1:1/", "--base-url", "https://site.test/"], "--base-url is for a file"),
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(product, arguments, words):
