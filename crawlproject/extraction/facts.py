@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from turbohtml import Element
+
+from crawlproject.extraction.elements import place_of
 from crawlproject.extraction.meaning.fields import Field
 
 
@@ -15,6 +18,10 @@ class Fact(NamedTuple):
     source: str
     is_shown: bool = True
     """Written for people, so in the page's locale; otherwise for programs, and perhaps with HTML in it."""
+
+
+def element_fact(raw: object, element: Element) -> Fact:
+    return Fact(raw, f"element: {place_of(element)}")
 
 
 class Group(NamedTuple):

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 from turbohtml import Document
 
 from crawlproject.extraction.elements import place_of
-from crawlproject.extraction.facts import Fact
+from crawlproject.extraction.facts import Fact, element_fact
 from crawlproject.extraction.visible.region import Region
 from crawlproject.extraction.wording import key_of, phrase
 
@@ -58,7 +58,7 @@ def codes_in_address(url: str, document: Document, region: Region) -> Iterator[F
         last_word = re.split(r"[ :#(]", run.text.rstrip(")."))[-1]
         is_code = len(run.text) < 40 and last_word.lower() in codes and re.search(r"\d{5}", last_word)
         if is_code and region.is_own(run.element):
-            yield Fact(last_word, f"element: {place_of(run.element)}")
+            yield element_fact(last_word, run.element)
     for element in document.select("input[name][value]") if codes else ():
         if (element.attr("value") or "").lower() in codes and _names_an_item(element.attr("name") or ""):
             yield Fact(element.attr("value"), f"element: {place_of(element)}[value]")

@@ -12,7 +12,7 @@ from crawlproject.extraction.filling import NOTHING, Filled, fill
 from crawlproject.extraction.meaning.fields import Field, field_of
 from crawlproject.extraction.recognition import fields_of_kind, recognise
 from crawlproject.extraction.selectors import Selector, run_selector, source_of
-from crawlproject.extraction.values import Schema
+from crawlproject.extraction.values import Schema, missing_in
 from crawlproject.extraction.whole_page import WholePage
 
 _OF_AN_ITEM = frozenset(("price", "salary", "employment_type", "start", "date", "published", "sku", "ingredients"))
@@ -121,15 +121,4 @@ def _selector_sources(value: Any, selector: Selector, path: str) -> Iterator[tup
 
 def _extracted(found: Filled) -> Extracted:
     sources = {path.removeprefix("."): source for path, source in found.sources.items()}
-    return Extracted(found.value, sources, [path.removeprefix(".") for path in _nulls(found.value, "")], not sources)
-
-
-def _nulls(value: Any, path: str) -> Iterator[str]:
-    if value is None:
-        yield path
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            yield from _nulls(item, f"{path}.{name}")
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _nulls(item, f"{path}[{index}]")
+    return Extracted(found.value, sources, missing_in(found.value), not sources)

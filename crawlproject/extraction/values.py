@@ -76,6 +76,19 @@ def item_schema(schema: Schema) -> Schema:
     return items if isinstance(items, dict) else {"not": {}} if items is False else {}
 
 
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def missing_in(value: Any, path: str = "") -> list[str]:
+    """The paths of the nulls."""
+    if isinstance(value, dict):
+        return [name for key, part in value.items() for name in missing_in(part, f"{path}.{key}" if path else key)]
+    if isinstance(value, list):
+        return [name for index, part in enumerate(value) for name in missing_in(part, f"{path}[{index}]")]
+    return [path] if value is None else []
+
+
 @lru_cache(maxsize=1024)
 def _validator(schema_json: str) -> Validator:
     return validator_for(json.loads(schema_json))
@@ -84,7 +97,7 @@ def _validator(schema_json: str) -> Validator:
 def _converted(raw: object, schema: Schema, language: str | None, base_url: str) -> Any:
     kind = schema.get("type")
     if kind == "array":
-        items = (typed_value(item, item_schema(schema), language, base_url) for item in _listed(raw))
+        items = (typed_value(item, item_schema(schema), language, base_url) for item in listed(raw))
         return fitted_list([item for item in items if item is not None], schema)
     if kind == "object":
         return _object(raw, schema, language, base_url) if isinstance(raw, dict) else None
@@ -112,10 +125,6 @@ def _plain(raw: Any, depth: int) -> Any:
     if isinstance(raw, list):
         return [_plain(item, depth - 1) for item in raw] if depth else None
     return None if isinstance(raw, int | float) and not abs(raw) <= _LARGEST_INTEGER else raw
-
-
-def _listed(raw: object) -> list[Any]:
-    return raw if isinstance(raw, list) else [raw]
 
 
 def _object(raw: dict[str, Any], schema: Schema, language: str | None, base_url: str) -> dict[str, Any] | None:

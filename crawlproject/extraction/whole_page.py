@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from crawlproject.content.conversion import convert_page
 from crawlproject.content.parsing import ParsedPage, parse_as
-from crawlproject.extraction.elements import place_of, text_of
+from crawlproject.extraction.elements import text_of
 from crawlproject.extraction.embedded.lists import app_groups, declared_groups
 from crawlproject.extraction.embedded.markup import source_of
 from crawlproject.extraction.embedded.objects import DataObject, follow
 from crawlproject.extraction.embedded.topics import kind_of, name_of
-from crawlproject.extraction.facts import Fact, Group
+from crawlproject.extraction.facts import Fact, Group, element_fact
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.numbers import read_minutes
 from crawlproject.extraction.page_price import price_facts
@@ -21,7 +21,7 @@ from crawlproject.extraction.page_sources import PageSources
 from crawlproject.extraction.visible.cards import card_groups, is_named_for
 from crawlproject.extraction.visible.cues import breadcrumbs, copyright_holder, links_or_headings
 from crawlproject.extraction.visible.tables import data_tables
-from crawlproject.extraction.wording import likeness
+from crawlproject.extraction.wording import likeness, word_set
 from crawlproject.model.content import ContentOptions
 
 _FROM_METADATA = {
@@ -32,21 +32,9 @@ _FROM_METADATA = {
     "modified": "modified",
     "language": "language",
 }
-_OF_THE_OWNER = (
-    "phone",
-    "email",
-    "address",
-    "street",
-    "city",
-    "region",
-    "postal_code",
-    "country",
-    "logo",
-    "social_links",
-    "opening_hours",
-    "founded",
-    "latitude",
-    "longitude",
+_OF_THE_OWNER = word_set(
+    "phone email address street city region postal_code country logo social_links opening_hours founded latitude "
+    "longitude"
 )
 _OF_ANY_PAGE = ("description", "image", "published", "modified", "date", "author", "language", "tags", "questions")
 
@@ -94,7 +82,7 @@ class WholePage:
             rows = [dict.fromkeys(("name", "key", "label"), name) | {"value": value} for name, value in pairs.items()]
             yield [Group([DataObject(row, "labels", is_shown=True) for row in rows], 1, is_named=True)]
         tables = [
-            Group(rows, 200 * len(rows), is_named_for(table, field), True)
+            Group(rows, 200 * len(rows), is_named_for(table, field), is_table=True)
             for table, rows in data_tables(self.sources.body)
         ]
         yield [*tables, *card_groups(self.sources.boxes, field, self.locale)]
@@ -102,16 +90,12 @@ class WholePage:
         yield app_groups(self.sources.app_state, field)
 
     def _from_metadata(self, concept: str) -> Iterator[Fact]:
-        if concept in _FROM_METADATA:
-            yield Fact(
-                self.sources.metadata[_FROM_METADATA[concept]], f"metadata: {_FROM_METADATA[concept]}", is_shown=False
-            )
+        if name := _FROM_METADATA.get(concept):
+            yield Fact(self.sources.metadata[name], f"metadata: {name}", is_shown=False)
 
     def _title(self, field: Field) -> Iterator[Fact]:
         heading = self.sources.layout.heading
-        shown = (
-            [Fact(text_of(heading).rstrip("¶ ").removesuffix(" #"), f"element: {place_of(heading)}")] if heading else []
-        )
+        shown = [element_fact(text_of(heading).rstrip("¶ ").removesuffix(" #"), heading)] if heading else []
         # A declared name is often written for search engines, or has the site's name added.
         for thing in self.sources.main_things[:1] if shown else ():
             is_reworded = kind_of(thing) == "article" and likeness(shown[0].raw, name_of(thing)) > 0.2
@@ -141,7 +125,11 @@ class WholePage:
 
     def _owner_name(self, field: Field) -> Iterator[Fact]:
         for owner in self.sources.of_kind("party"):
-            yield Fact(owner.thing if field.children else name_of(owner.thing), f"{source_of(owner.thing)}.name", False)
+            yield Fact(
+                owner.thing if field.children else name_of(owner.thing),
+                f"{source_of(owner.thing)}.name",
+                is_shown=False,
+            )
         yield Fact(self.sources.metas.get("og:site_name"), "meta: og:site_name", is_shown=False)
         yield from copyright_holder(self.sources.shown.region) if field.concept.name == "company" else ()
 

@@ -70,6 +70,10 @@ def singular(word: str) -> str:
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
 
 
+def singular_words(text: str) -> set[str]:
+    return set(map(singular, phrase(text).split()))
+
+
 @lru_cache(maxsize=8192)
 def key_of(words: str) -> str:
     """What is left of a phrase when number and spacing do not matter."""

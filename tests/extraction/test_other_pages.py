@@ -3,6 +3,8 @@ import time
 
 import pytest
 
+from tests.extraction.pages import json_ld
+
 JOB = {
     "job_title": "string",
     "company": "string",
@@ -23,10 +25,6 @@ ENGINEER = {
     "posted_at": "2024-03-05",
     "requirements": ["Python", "SQL"],
 }
-
-
-def json_ld(thing):
-    return f'<script type="application/ld+json">{json.dumps(thing)}</script>'
 
 
 DECLARED_JOB = json_ld(

@@ -2,11 +2,9 @@ import json
 
 import pytest
 
+from tests.extraction.pages import json_ld
+
 PRICE = {"price": "number"}
-
-
-def json_ld(*things):
-    return f'<script type="application/ld+json">{json.dumps(things)}</script>'
 
 
 def cards(count):
@@ -52,7 +50,7 @@ def test_the_price_is_told_from_other_amounts(extract, body):
         "<h1>Mug</h1><del class=price>$50</del>",
         "<h1>News</h1><p>The council said that the bridge would cost <b>$5</b> for each car to cross it.</p>",
         "<h1>Plans</h1><div><h2>Basic</h2><p class=price>$5</p></div><div><h2>Pro</h2><p class=price>$9</p></div>",
-        "<h1>Cups</h1>" + json_ld(*({"@type": "Product", "name": n, "offers": {"price": 3}} for n in ("Red", "Blue"))),
+        "<h1>Cups</h1>" + json_ld([{"@type": "Product", "name": n, "offers": {"price": 3}} for n in ("Red", "Blue")]),
     ],
 )
 def test_a_page_without_a_price_of_its_own_has_none(extract, body):
@@ -65,7 +63,7 @@ def test_json_ld_of_the_page_is_preferred_to_that_of_other_products(extract):
     mug |= {"aggregateRating": {"ratingValue": "4.5", "reviewCount": "12"}, "image": ["/a.jpg", {"url": "/b.jpg"}]}
     mug["review"] = [{"author": {"name": "Ann"}, "reviewBody": "Good", "reviewRating": {"ratingValue": 4}}]
     other = {"@type": "Product", "name": "Plate", "sku": "P1", "offers": {"price": 9}}
-    html = json_ld(other, mug, {"@type": "Brand", "@id": "#b", "name": "Lux"}) + "<h1>Mug & lid</h1>"
+    html = json_ld([other, mug, {"@type": "Brand", "@id": "#b", "name": "Lux"}]) + "<h1>Mug & lid</h1>"
     schema = {
         "productName": "string",
         "cost": {"amount": "number", "currency": "string"},

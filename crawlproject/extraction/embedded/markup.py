@@ -9,7 +9,8 @@ from turbohtml import Document, Element
 
 from crawlproject.content.json_ld import read_json_ld
 from crawlproject.extraction.elements import child_elements, image_address, lines_of
-from crawlproject.extraction.embedded.objects import Thing, listed
+from crawlproject.extraction.embedded.objects import Thing
+from crawlproject.extraction.values import listed
 
 _MAX_DEPTH = 12
 # Properties that nest in each other repeat their text, so only so many are read on one path.

@@ -8,6 +8,7 @@ from typing import Any
 
 from crawlproject.extraction.facts import Fact, Group
 from crawlproject.extraction.meaning.fields import Field
+from crawlproject.extraction.values import listed
 from crawlproject.extraction.wording import key_of, phrase
 
 Thing = dict[str, Any]
@@ -26,11 +27,8 @@ _PARTS = (
     "fields",
 )
 _PARTS_IN_APPS = ("pricing", "prices", "price", "inventory", "stock", "specs", "info", "meta")
+_LISTS_OF_PAIRS = ("additionalProperty", "specifications")
 _SHORT_NAMES = {"count": ("reviewcount", "ratingcount"), "value": ("ratingvalue",), "average": ("ratingvalue",)}
-
-
-def listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def follow(thing: Thing, path: str) -> list[Any]:
@@ -88,7 +86,7 @@ class DataObject:
     @cached_property
     def _names_in_parts(self) -> dict[str, tuple[str, Any]]:
         names: dict[str, tuple[str, Any]] = {}
-        for part in (*_PARTS, *_PARTS_IN_APPS, "additionalProperty", "specifications"):
+        for part in (*_PARTS, *_PARTS_IN_APPS, *_LISTS_OF_PAIRS):
             for index, value in enumerate(listed(self.thing.get(part))):
                 if not isinstance(value, dict):
                     continue

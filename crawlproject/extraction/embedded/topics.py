@@ -7,7 +7,8 @@ from typing import Any
 
 from turbohtml import Element
 
-from crawlproject.extraction.embedded.objects import Thing, follow, listed
+from crawlproject.extraction.embedded.objects import Thing, follow
+from crawlproject.extraction.values import listed
 from crawlproject.extraction.wording import likeness
 
 _KINDS = {

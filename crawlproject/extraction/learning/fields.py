@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from crawlproject.extraction.values import Schema
+from crawlproject.extraction.values import Schema, missing_in
 from crawlproject.model.extraction import Extraction
 
 
@@ -65,11 +65,3 @@ def put(extraction: Extraction, schema: Schema, field: Field, value: Any, source
     holder[key] = value
     sources = {name: place for name, place in extraction["sources"].items() if not field.holds(name)}
     extraction.update(sources=sources | {field.name: source}, missing=missing_in(extraction["data"]), empty=False)
-
-
-def missing_in(value: Any, path: str = "") -> list[str]:
-    if isinstance(value, dict):
-        return [name for key, part in value.items() for name in missing_in(part, f"{path}.{key}" if path else key)]
-    if isinstance(value, list):
-        return [name for index, part in enumerate(value) for name in missing_in(part, f"{path}[{index}]")]
-    return [path] if value is None else []

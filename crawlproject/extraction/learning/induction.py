@@ -17,7 +17,7 @@ from crawlproject.extraction.learning.rules import Rule, apply_rule, describe, i
 from crawlproject.extraction.numbers import currency_code, read_number
 from crawlproject.extraction.selectors import select
 from crawlproject.extraction.values import Schema, item_schema
-from crawlproject.extraction.wording import phrase, singular
+from crawlproject.extraction.wording import singular_words
 from crawlproject.model.schemas import checked_selectors
 
 _MOST_RULES = 40
@@ -45,8 +45,7 @@ def checked_hint(selector: object) -> Rule | None:
 
 def mentions(rule: Rule, name: str) -> bool:
     """Whether the selector has a word of the field's name, as a label or a class."""
-    words = {singular(word) for word in phrase(name).split() if len(word) > 2}
-    return any(singular(word) in words for word in phrase(describe(rule)).split())
+    return any(len(word) > 2 for word in singular_words(name) & singular_words(describe(rule)))
 
 
 def gives(evidence: Evidence, rule: Rule, value: Any, schema: Schema) -> bool:

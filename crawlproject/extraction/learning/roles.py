@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import Any
 
 from turbohtml import Element
 
@@ -25,9 +28,14 @@ _MOST_LANDMARKS = 6
 _TYPE_NAMES = {bool: "boolean", int: "number", float: "number", str: "string"}
 
 
-class Example(NamedTuple):
+@dataclass(frozen=True)
+class Example:
     page: ParsedPage
     extraction: Extraction
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.page.document, Setting.of(self.page))
 
     def value_of(self, field: Field) -> Any:
         """A value with no source, such as the page's type, was not read from any place."""
@@ -50,7 +58,7 @@ def learn_roles(examples: list[Example], schema: Schema | None, selectors: dict[
         } | selectors
         others = [example for other in groups if other is not group for example in other]
         kind = _kind_of(group[0].page)
-        name = next(name for name in (kind, *(f"{kind}_{n}" for n in range(2, 9))) if name not in roles)
+        name = next(name for name in chain([kind], (f"{kind}_{n}" for n in count(2))) if name not in roles)
         roles[name] = {
             "examples": [example.page.source.url for example in group],
             "recognised_by": _landmarks(group, others, list(rules.values())),
@@ -102,7 +110,7 @@ def _fields_in(group: list[Example]) -> list[Field]:
 def _common_rule(group: list[Example], field: Field) -> Rule | None:
     """A value that only the page's structured data has needs no rule, and gets none."""
     cases = [
-        (Evidence(example.page.document, Setting.of(example.page)), value, example.place_of(field))
+        (example.evidence, value, example.place_of(field))
         for example in group
         if (value := example.value_of(field)) is not None
     ]

@@ -6,7 +6,7 @@ import re
 from urllib.parse import unquote
 
 from crawlproject.extraction.learning.fields import Field
-from crawlproject.extraction.wording import phrase, singular
+from crawlproject.extraction.wording import singular_words
 from crawlproject.model.pages import Row
 from crawlproject.model.urls import split
 
@@ -29,19 +29,18 @@ _TITLE_BREAK = re.compile(r"\s[|–—·-]\s")
 
 
 def is_about(row: Row, field: Field) -> bool:
-    named = _words(field.name) - _FILLERS - _TOO_COMMON
+    named = singular_words(field.name) - _FILLERS - _TOO_COMMON
     last_segment = split(row["url"]).path.removesuffix("index.html").rstrip("/").rpartition("/")[2]
-    names = [_words(unquote(last_segment).partition(".")[0]), _words(_TITLE_BREAK.split(row.get("title") or "")[0])]
+    names = [
+        singular_words(unquote(last_segment).partition(".")[0]),
+        singular_words(_TITLE_BREAK.split(row.get("title") or "")[0]),
+    ]
     meant = named.union(*(words for words in (*_DOCUMENTS, *_OTHER_SUBJECTS) if words & named))
     # "Ten privacy tips for travellers" is not the privacy policy.
     return any(len(words & meant) * 2 >= len(words - _FILLERS) > 0 and words & meant for words in names)
 
 
 def wants_whole_text(field: Field) -> bool:
-    named = _words(field.path[-1] if field.path else "") - _FILLERS - {"service"}
+    named = singular_words(field.path[-1] if field.path else "") - _FILLERS - {"service"}
     is_text = field.schema.get("type", "string") == "string" and "format" not in field.schema
     return is_text and bool(named) and any(named <= words for words in _DOCUMENTS)
-
-
-def _words(text: str) -> set[str]:
-    return set(map(singular, phrase(text).split()))

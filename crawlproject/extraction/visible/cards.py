@@ -23,7 +23,7 @@ from crawlproject.extraction.elements import (
     short_text,
     text_of,
 )
-from crawlproject.extraction.facts import Fact, Group
+from crawlproject.extraction.facts import Fact, Group, element_fact
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.numbers import CURRENCY
 from crawlproject.extraction.readings import Locale
@@ -73,19 +73,19 @@ class Card:
             title = self._title
             links = [title and (title.closest("a[href]") or title.select_one("a[href]")), self._box.closest("a[href]")]
             for link in filter(None, [*links, self._box.select_one("a[href]:not([href^='#'])")]):
-                yield Fact(link.attr("href"), f"element: {place_of(link)}")
+                yield element_fact(link.attr("href"), link)
         else:
             yield from self._shown.facts(field)
         if concept in ("description", "summary", "body", "answer", "comments") or field.own_keys[:1] == ("quote",):
             yield from self._prose()
         elif concept == "features" and len(lists := self._box.select("ul")) == 1:
-            yield Fact(lines_of(lists[0]), f"element: {place_of(lists[0])}")
+            yield element_fact(lines_of(lists[0]), lists[0])
         elif concept == "role" and self._title and (below := next_element(self._title)):
-            yield Fact(short_text(below, 60), f"element: {place_of(below)}")
+            yield element_fact(short_text(below, 60), below)
 
     def _title_facts(self) -> Iterator[Fact]:
         if title := self._title:
-            yield Fact(_in_full(title), f"element: {place_of(title)}")
+            yield element_fact(_in_full(title), title)
         elif picture := self._box.select_one("img[alt]"):
             yield Fact(picture.attr("alt"), "element: img")
 

@@ -15,11 +15,10 @@ from crawlproject.extraction.elements import (
     image_address,
     lines_of,
     names_of,
-    place_of,
     short_text,
     text_of,
 )
-from crawlproject.extraction.facts import Fact
+from crawlproject.extraction.facts import Fact, element_fact
 from crawlproject.extraction.values import typed_value
 from crawlproject.extraction.visible.region import Region
 from crawlproject.extraction.wording import phrase, says_in_stock
@@ -45,10 +44,6 @@ _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{2,63}"
 _NEAR_HEADING = 80
 
 
-def _fact(raw: object, element: Element) -> Fact:
-    return Fact(raw, f"element: {place_of(element)}")
-
-
 def _by_heading(region: Region) -> Iterator[tuple[str, Element]]:
     start = region.heading_index
     for run in region.runs[start : start + _NEAR_HEADING]:
@@ -64,13 +59,13 @@ def stock(region: Region) -> Iterator[Fact]:
                 len(text) < 30 and not text.endswith(":") and not element.closest(f"{HEADINGS}, th, dt, label, a")
             )
             if (is_status or re.search("stock|availab", names_of(element))) and not _is_unmarked(region, element):
-                yield _fact(text, element)
+                yield element_fact(text, element)
         elif _BUY.search(phrase(text)):
             buy_buttons.append(element)
     for button in buy_buttons or region.select("button, input[type=submit]")[:30]:
         is_buy = _BUY.search(phrase(button.attr("value") or short_text(button, 60) or ""))
         if is_buy and not button.closest("[disabled], .disabled") and not _is_unmarked(region, button):
-            yield _fact("InStock", button)
+            yield element_fact("InStock", button)
 
 
 def _is_unmarked(region: Region, element: Element) -> bool:
@@ -82,16 +77,16 @@ def rating(region: Region) -> Iterator[Fact]:
     for element in region.select("[class*=rating i], [class*=star i], [data-rating]")[:12]:
         said = " ".join(filter(None, (element.attr("aria-label"), element.attr("title"), short_text(element, 60))))
         if value := element.attr("data-rating"):
-            yield _fact(value, element)
+            yield element_fact(value, element)
         elif match := _OUT_OF.search(said):
-            yield _fact(match[1], element)
+            yield element_fact(match[1], element)
         elif match := _STARS.search(names_of(element)):
-            yield _fact(typed_value(match[1].replace(" ", "."), {"type": "number"}, None), element)
+            yield element_fact(typed_value(match[1].replace(" ", "."), {"type": "number"}, None), element)
         elif "★" in said and len(said) <= 10 and not any(map(str.isdigit, said)):
-            yield _fact(said.count("★"), element)
+            yield element_fact(said.count("★"), element)
     for text, element in _by_heading(region):
         if match := _OUT_OF.match(text):
-            yield _fact(match[1], element)
+            yield element_fact(match[1], element)
 
 
 def image(region: Region) -> Iterator[Fact]:
@@ -102,22 +97,24 @@ def image(region: Region) -> Iterator[Fact]:
     ]
     if pictures:
         nearest = region.distance(pictures[0][1])
-        yield _fact([address for address, picture in pictures if region.distance(picture) == nearest], pictures[0][1])
+        yield element_fact(
+            [address for address, picture in pictures if region.distance(picture) == nearest], pictures[0][1]
+        )
 
 
 def date(region: Region) -> Iterator[Fact]:
     for time in region.select("time")[:3]:
-        yield _fact(time.attr("datetime") or text_of(time), time)
+        yield element_fact(time.attr("datetime") or text_of(time), time)
     for index, (text, element) in enumerate(_by_heading(region)):
         if index < 10 and re.search(r"\d{4}", text) and read_date(text, region.locale.language):
-            yield _fact(text, element)
+            yield element_fact(text, element)
 
 
 def breadcrumbs(region: Region) -> Iterator[Fact]:
     trail = region.root.select_one("[class*=breadcrumb i]:has(a), [id*=breadcrumb i], [aria-label*=breadcrumb i]")
     if trail is not None and short_text(trail, 500):
         crumbs = [text_of(crumb).strip("/>›»| ") for crumb in trail.select("li") or trail.select("a")]
-        yield _fact([crumb for crumb in crumbs if crumb], trail)
+        yield element_fact([crumb for crumb in crumbs if crumb], trail)
 
 
 def links_or_headings(region: Region, wanted: str) -> Iterator[Fact]:
@@ -132,7 +129,9 @@ def _addressed(scheme: str) -> Callable[[Region], Iterator[Fact]]:
     def links(region: Region) -> Iterator[Fact]:
         found = region.root.select(f"a[href^='{scheme}:' i]")
         if found := region.nearest_first(found) or found:
-            yield _fact([unquote((a.attr("href") or "")[len(scheme) + 1 :].partition("?")[0]) for a in found], found[0])
+            yield element_fact(
+                [unquote((a.attr("href") or "")[len(scheme) + 1 :].partition("?")[0]) for a in found], found[0]
+            )
 
     return links
 
@@ -142,7 +141,7 @@ def _written(pattern: str, first: Callable[[Region], Iterator[Fact]]) -> Callabl
         yield from first(region)
         for run in region.runs:
             if (match := re.search(pattern, run.text[:500])) and not run.element.closest("pre, code"):
-                yield _fact(match[0], run.element)
+                yield element_fact(match[0], run.element)
 
     return matches
 
@@ -150,17 +149,17 @@ def _written(pattern: str, first: Callable[[Region], Iterator[Fact]]) -> Callabl
 def copyright_holder(region: Region) -> Iterator[Fact]:
     for run in region.runs[-40:]:
         if match := _COPYRIGHT.match(run.text):
-            yield _fact(match[1], run.element)
+            yield element_fact(match[1], run.element)
 
 
 def _address(region: Region) -> Iterator[Fact]:
     for element in region.select("address")[:1]:
-        yield _fact(", ".join(line.rstrip(",") for line in lines_of(element)), element)
+        yield element_fact(", ".join(line.rstrip(",") for line in lines_of(element)), element)
 
 
 def _tags(region: Region) -> Iterator[Fact]:
     if links := region.select("a[rel~=tag]"):
-        yield _fact([text_of(link) for link in links], links[0])
+        yield element_fact([text_of(link) for link in links], links[0])
 
 
 CUES: dict[str, Callable[[Region], Iterator[Fact]]] = {

@@ -48,12 +48,12 @@ class Layout:
     @cached_property
     def heading(self) -> Element | None:
         """The element that names what the page is about."""
-        parts = [part for title in self._titles for part in (title, *self._title_parts(title)[:1])]
+        parts = [part for title in self._titles for part in (title, *_title_parts(title)[:1])]
         first = None
         for selector, floor in (("h1", 0.3), ("h2, h3, [itemprop=name], [class*=title i], [class*=name i]", 0.8)):
             scores = {}
             for element in self._document.select(selector)[:150]:
-                if (text := short_text(element, 300)) and not self._leads_home(element):
+                if (text := short_text(element, 300)) and not _leads_home(element):
                     scores[element] = max((likeness(text, part) for part in parts), default=0.0)
                     if scores[element] == 1:
                         break
@@ -74,7 +74,7 @@ class Layout:
     @cached_property
     def page_name(self) -> str | None:
         """The title without the name of the site."""
-        return self._title_parts(self._titles[0])[0] if self._titles else None
+        return _title_parts(self._titles[0])[0] if self._titles else None
 
     def distance(self, element: Element) -> int | None:
         """How far up from the heading one must go to hold the element; None if it is about something else."""
@@ -117,13 +117,6 @@ class Layout:
         address = canonical and resolve(self._base_url, canonical.attr("href") or "")
         return {_page_key(self._url), _page_key(address or self._url)}
 
-    def _title_parts(self, title: str) -> list[str]:
-        return [part for part in _TITLE_BREAK.split(title) if part] or [title]
-
-    def _leads_home(self, element: Element) -> bool:
-        link = element.select_one("a[href]") or element.closest("a[href]")
-        return "logo" in names_of(element) or (link is not None and link.attr("href") == "/")
-
     def _is_foreign(self, element: Element) -> bool:
         tag = element.tag
         if tag in ("body", "html", "main"):
@@ -160,6 +153,15 @@ def is_teaser(box: Element) -> bool:
         return False
     title, picture = box.select_one(":is(h2, h3, h4, h5) a[href]"), box.select_one("a[href]:has(img)")
     return title is not None and picture is not None and title.attr("href") == picture.attr("href")
+
+
+def _title_parts(title: str) -> list[str]:
+    return [part for part in _TITLE_BREAK.split(title) if part] or [title]
+
+
+def _leads_home(element: Element) -> bool:
+    link = element.select_one("a[href]") or element.closest("a[href]")
+    return "logo" in names_of(element) or (link is not None and link.attr("href") == "/")
 
 
 def _page_key(url: str) -> str:

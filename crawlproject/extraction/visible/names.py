@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 
 from turbohtml import Element
 
-from crawlproject.extraction.elements import HEADINGS, address_of, lines_of, parent_of, place_of, short_text, text_of
-from crawlproject.extraction.facts import Fact
+from crawlproject.extraction.elements import HEADINGS, address_of, lines_of, parent_of, short_text, text_of
+from crawlproject.extraction.facts import Fact, element_fact
 from crawlproject.extraction.meaning.fields import SUBJECT_WORDS, Field
 from crawlproject.extraction.visible.labels import label_keys
 from crawlproject.extraction.visible.region import Region
@@ -60,13 +60,13 @@ class Names:
                 continue
             elements = self._region.nearest_first(self._index.get(key, ()))
             elements = [element for element in elements if not layout or element not in layout.spine]
-            elements = [element for element in elements if element.attr("itemscope") is None]
-            if field.kind == "array" and len(leaves := _innermost(elements)) > 1:
+            leaves = _innermost([element for element in elements if element.attr("itemscope") is None])
+            if field.kind == "array" and len(leaves) > 1:
                 alike = [leaf for leaf in leaves if leaf.tag == leaves[0].tag]
-                yield Fact([_value(leaf, field) for leaf in alike], f"element: {place_of(alike[0])}")
-            for element in _innermost(elements)[:_MOST_TRIES]:
+                yield element_fact([_value(leaf, field) for leaf in alike], alike[0])
+            for element in leaves[:_MOST_TRIES]:
                 if value := _value(element, field):
-                    yield Fact(value, f"element: {place_of(element)}")
+                    yield element_fact(value, element)
 
     @cached_property
     def _index(self) -> dict[str, list[Element]]:

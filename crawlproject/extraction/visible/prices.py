@@ -104,7 +104,7 @@ def shown_prices(region: Region) -> list[Price]:
     if region.layout:  # A card's 0 is a free plan; a page's is an empty cart.
         prices = [price for price in prices if price.amount]
     for index, (first, second) in enumerate(pairwise(prices)):
-        if _is_markdown(first, second):
+        if _is_reduction(first, second):
             prices[index] = first._replace(is_old=True)
     return sorted(prices, key=lambda price: -price.score)
 
@@ -188,7 +188,7 @@ def _judged(text: str, setting: _Setting, language: str | None, remoteness: floa
         yield Price(amount, text[start:end], box, is_old, score)
 
 
-def _is_markdown(first: Price, second: Price) -> bool:
+def _is_reduction(first: Price, second: Price) -> bool:
     """Two bare amounts side by side, the second lower: a style sheet strikes the first out."""
     if second.is_old or not 0.2 * first.amount < second.amount < first.amount or second.score < first.score - 0.3:
         return False

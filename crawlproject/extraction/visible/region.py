@@ -11,6 +11,7 @@ from turbohtml import Element, Text
 from crawlproject.extraction.elements import UNSEEN_TAGS
 from crawlproject.extraction.readings import Locale
 from crawlproject.extraction.visible.layout import Layout
+from crawlproject.extraction.wording import one_line
 
 _SILENT = UNSEEN_TAGS | {"option", "textarea", "title"}
 
@@ -38,7 +39,7 @@ class Region:
             if type(node) is Text and not (text := node.data).isspace():
                 element = node.parent
                 if isinstance(element, Element) and element.tag not in _SILENT:
-                    runs.append(Run(" ".join(text.split()), node, element))
+                    runs.append(Run(one_line(text), node, element))
         return runs
 
     @cached_property

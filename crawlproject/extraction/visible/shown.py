@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from crawlproject.extraction.embedded.objects import listed
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.meaning.concepts import CONCEPTS
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.numbers import CURRENCY
+from crawlproject.extraction.values import listed
+from crawlproject.extraction.visible.counts import Counts
 from crawlproject.extraction.visible.cues import CUES
 from crawlproject.extraction.visible.labels import Labels
 from crawlproject.extraction.visible.names import Names
@@ -27,6 +28,7 @@ class Shown:
         self.region = region
         self.labels = Labels(region)
         self.names = Names(region)
+        self._counts = Counts(region)
 
     @cached_property
     def prices(self) -> list[Price]:
@@ -53,7 +55,7 @@ class Shown:
             field.kind in ("number", "integer") or field.concept.form == "number" or concept in ("area", "servings")
         )
         if is_count and concept != "rating":
-            yield from self.labels.counts(field)
+            yield from self._counts.facts(field)
         if concept in CUES:
             yield from CUES[concept](self.region)
         if concept not in _NOT_BY_NAME:

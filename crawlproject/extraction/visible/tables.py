@@ -10,7 +10,7 @@ from crawlproject.extraction.elements import address_of, child_elements, text_of
 from crawlproject.extraction.facts import Fact, Group
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.visible.labels import label_keys
-from crawlproject.extraction.wording import phrase, singular
+from crawlproject.extraction.wording import singular_words
 
 _MAX_COLUMNS = 100
 _MAX_TABLES = 50
@@ -32,8 +32,8 @@ class Columns:
         keys = [label_keys(heading) for heading in self.headings]
         for key in field.keys:
             yield from (index for index, known in enumerate(keys) if key in known)
-        wanted = _words(field.name)
-        words = [_words(heading) for heading in self.headings]
+        wanted = singular_words(field.name)
+        words = [singular_words(heading) for heading in self.headings]
         for partial in (
             [index for index, known in enumerate(words) if wanted <= known],
             [
@@ -110,7 +110,3 @@ def _grid(rows: list[Element]) -> list[list[Element]]:
 def _span(cell: Element, name: str) -> int:
     text = (cell.attr(name) or "").strip()
     return min(max(int(text), 1), _MAX_COLUMNS) if text.isdecimal() and len(text) < 6 else 1
-
-
-def _words(text: str) -> set[str]:
-    return set(map(singular, phrase(text).split()))
