@@ -43,6 +43,40 @@ def test_shorthand_is_written_out():
     }
 
 
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"type": "string", "format": "date"},
+        {"type": "string", "examples": ["a"], "x-order": [1]},
+        {"type": ["string", "number"], "description": "Either of them"},
+    ],
+)
+def test_a_json_schema_may_stand_inside_shorthand(field):
+    assert checked_schema({"a": field})["properties"]["a"] == field
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"type": "string", "format": "string"},
+        {"type": "string", "tags": ["string"]},
+        {"type": ["new", "used"], "seller": "Who sells it"},
+        {"type": "The kind of room"},
+    ],
+)
+def test_nested_shorthand_may_have_a_field_named_type(fields):
+    assert checked_schema({"a": fields})["properties"]["a"]["properties"].keys() == fields.keys()
+
+
+def test_each_part_of_all_of_adds_to_a_field():
+    parts = [{"properties": {"a": rules}} for rules in ({"type": "number"}, {"maximum": 2})]
+    assert checked_schema({"allOf": parts})["properties"] == {"a": {"type": "number", "maximum": 2}}
+
+
+def test_the_size_of_a_schema_is_that_of_its_utf_8():
+    assert checked_schema({"a": "说明 " * 30_000})
+
+
 def test_checking_twice_changes_nothing():
     schema = checked_schema(Lamp)
     selectors = checked_selectors(
@@ -78,6 +112,7 @@ def doubling_references():
         (7, "give an object"),
         (nested(13), "12 levels"),
         (doubling_references(), "2,000 parts"),
+        ({"$defs": {"a": {"title": "a" * 140_000}}, "properties": {n: {"$ref": "#/$defs/a"} for n in "bc"}}, "256 KiB"),
     ],
 )
 def test_a_bad_schema_is_refused_in_one_line(schema, words):
@@ -95,6 +130,8 @@ def test_a_bad_schema_is_refused_in_one_line(schema, words):
         ({"a": "//p[matches(., 'x')]"}, "regular expressions"),
         ({"a": 3}, "give a selector"),
         (["h1"], "give an object"),
+        ({"a": [{"name": "h3"}]}, "say which element repeats"),
+        ({side: {str(n): "p" for n in range(1000)} for side in "ab"}, "2,000 parts"),
     ],
 )
 def test_a_bad_selector_is_refused(selectors, words):

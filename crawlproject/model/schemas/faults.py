@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from difflib import get_close_matches
 
+import orjson
+
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 12
 MAX_PARTS = 2000
@@ -20,6 +22,12 @@ def below(path: str, name: str) -> str:
 def check_depth(path: str, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise fault(path, f"nested more than {MAX_DEPTH} levels deep; flatten it")
+
+
+def check_size(value: object) -> None:
+    """A job stores the written-out form and checks it again when it is opened, so that must fit too."""
+    if len(orjson.dumps(value)) > MAX_BYTES:
+        raise ValueError(f"written out in full, it is over {MAX_BYTES // 1024} KiB; ask for fewer fields")
 
 
 def suggestion(word: object, known: tuple[str, ...]) -> str:

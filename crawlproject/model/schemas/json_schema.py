@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from crawlproject.model.schemas.faults import MAX_DEPTH, MAX_PARTS, below, check_depth, fault, suggestion
+from crawlproject.model.schemas.faults import MAX_DEPTH, MAX_PARTS, below, check_depth, check_size, fault, suggestion
 from crawlproject.model.schemas.shorthand import TYPES, from_shorthand, plain_json
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator
 
 _BOOKKEEPING = ("$schema", "$id", "$anchor", "$comment", "$defs", "definitions", "discriminator", "nullable")
+_COMBINERS = ("allOf", "anyOf", "oneOf")
 _ONE_SCHEMA = ("items", "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else")
 
 
@@ -20,12 +21,13 @@ def checked_schema(value: object) -> dict[str, Any]:
     if isinstance(value, type) and hasattr(value, "model_json_schema"):
         value = value.model_json_schema()
     given = plain_json(value, '{"title": "string", "price": "number"}')
-    if isinstance(given, dict) and isinstance(given.get("schema"), dict) and set(given) - {"schema"} >= {"strict"}:
+    if isinstance(given, dict) and isinstance(given.get("schema"), dict) and "strict" in given:
         given = given["schema"]  # The wrapper of OpenAI's response format.
     root = from_shorthand(given, "", 0)
     schema = _Flattener(root).flatten(root, "", 0, ())
     if not schema.get("properties") and schema.get("type") != "array":
         raise ValueError('it names no fields; give an object with "properties", or {"title": "string"}')
+    check_size(schema)
     try:
         validator_for(schema)
     except ValueError as error:
@@ -67,14 +69,12 @@ class _Flattener:
             return self.flatten(target | schema, path, depth, (*open_refs, ref))
         self._flatten_children(schema, path, depth, open_refs)
         _settle_type(schema, path)
-        for keyword in ("allOf", "anyOf", "oneOf"):
+        for keyword in _COMBINERS:
             if keyword in schema:
                 if not isinstance(schema[keyword], list):
                     raise fault(path, f"{keyword} must be a list of schemas")
-                step = any(
-                    isinstance(part, dict) and {"allOf", "anyOf", "oneOf"} & set(part) for part in schema[keyword]
-                )
-                parts = [self.flatten(part, path, depth + step, open_refs) for part in schema.pop(keyword)]
+                nests = any(isinstance(part, dict) and part.keys() & _COMBINERS for part in schema[keyword])
+                parts = [self.flatten(part, path, depth + nests, open_refs) for part in schema.pop(keyword)]
                 schema = _combined(schema, keyword, parts)
         return schema
 
@@ -131,7 +131,8 @@ def _combined(schema: dict[str, Any], keyword: str, parts: list[dict[str, Any]])
     if keyword != "allOf" and len(parts) != 1:
         return schema | {keyword: parts}
     for part in parts:
-        fields = schema.get("properties", {}) | part.get("properties", {})
+        known = schema.get("properties", {})
+        fields = known | {name: known.get(name, {}) | field for name, field in part.get("properties", {}).items()}
         schema = part | schema | ({"properties": fields} if fields else {})
     # Where the parts set the same keyword, each must still hold.
     if keyword == "allOf" and len(parts) > 1 and "properties" not in schema:

@@ -5,18 +5,27 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from crawlproject.model.schemas.faults import MAX_PARTS, below, check_depth, fault, suggestion
+from crawlproject.model.schemas.faults import MAX_PARTS, below, check_depth, check_size, fault, suggestion
 from crawlproject.model.schemas.shorthand import SHORT_TYPES, plain_json
 
 _SELECTOR_KEYS = ("css", "xpath", "selector", "attribute", "many", "type", "fields")
 _XPATH_START = re.compile(r"\(*\s*(?:\.{0,2}/|@|\.$|[a-z-]+\(|[a-z-]+::(?!text$|attr\())")
 _XPATH_REGEX = re.compile(r"\b(?:re:\w+|matches|replace|tokenize)\s*\(")
+_XPATH_LITERAL = re.compile("'[^']*'|\"[^\"]*\"")
 _CSS_SUFFIX = re.compile(r"(?:::text|::attr\(\s*([^()\s]+)\s*\)|@([\w:-]+))$")
 
 
 def checked_selectors(value: object) -> dict[str, Any]:
     """For each field, an object with `css` or `xpath`, and perhaps `attribute`, `many`, `type` and `fields`."""
-    return _selector_fields(plain_json(value, '{"title": "h1", "image": "img::attr(src)"}'), "", 0)
+    selectors = _selector_fields(plain_json(value, '{"title": "h1", "image": "img::attr(src)"}'), "", 0)
+    if _parts_in(selectors) > MAX_PARTS:
+        raise ValueError(f"it has over {MAX_PARTS:,} parts; ask for fewer fields")
+    check_size(selectors)
+    return selectors
+
+
+def _parts_in(selectors: dict[str, Any]) -> int:
+    return sum(1 + _parts_in(selector.get("fields", {})) for selector in selectors.values())
 
 
 def _selector_fields(fields: Any, path: str, depth: int) -> dict[str, Any]:
@@ -28,7 +37,10 @@ def _selector_fields(fields: Any, path: str, depth: int) -> dict[str, Any]:
 
 def _selector(given: Any, path: str, depth: int) -> dict[str, Any]:
     if isinstance(given, list) and len(given) == 1 and not isinstance(given[0], list):
-        return _selector(given[0], path, depth) | {"many": True}
+        item = _selector(given[0], path, depth)
+        if set(item) == {"fields"}:
+            raise fault(path, 'say which element repeats, like {"css": "li", "fields": {"name": "h3"}}')
+        return item | {"many": True}
     if isinstance(given, str):
         given = {"selector": given}
     if not isinstance(given, dict):
@@ -70,7 +82,7 @@ def _query(language: str, text: str, path: str) -> dict[str, Any]:
         query["css"] = text[: suffix.start()].strip() or ":scope"
         if attribute := suffix[1] or suffix[2]:
             query["attribute"] = attribute.strip("'\"")
-    if language == "xpath" and _XPATH_REGEX.search(text):
+    if language == "xpath" and _XPATH_REGEX.search(_XPATH_LITERAL.sub("''", text)):
         raise fault(path, "regular expressions in XPath can run without end; use contains() or substring-after()")
     document = turbohtml.parse("<p>")
     try:

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from crawlproject.model.schemas.faults import MAX_BYTES, below, check_depth, fault, suggestion
+from crawlproject.model.schemas.faults import below, check_depth, check_size, fault, suggestion
 
 TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
 SHORT_TYPES: dict[str, dict[str, Any]] = {
@@ -22,6 +22,8 @@ SHORT_TYPES: dict[str, dict[str, Any]] = {
     "list": {"type": "array"},
     "dict": {"type": "object"},
 }
+# Beside `type`, these may hold a list or an object and yet be no field.
+_COMPOUND_KEYWORDS = ("items", "required", "example", "examples", "default", "const", "not", "if", "then", "else")
 
 
 def short_type(name: str) -> dict[str, Any]:
@@ -32,14 +34,13 @@ def short_type(name: str) -> dict[str, Any]:
 def plain_json(value: object, example: str) -> Any:
     try:
         text = value if isinstance(value, str) else json.dumps(value, allow_nan=False, default=_type_name)
-        if len(text) > MAX_BYTES:
-            raise ValueError(f"it is over {MAX_BYTES // 1024} KiB")
         plain = json.loads(text)
         json.dumps(plain, allow_nan=False)
         # The store's encoder refuses more: a lone surrogate, or an integer over 64 bits.
         orjson.dumps(plain)
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"cannot be read as JSON ({error}); write it like {example}") from None
+    check_size(plain)
     if not plain or not isinstance(plain, dict | list):
         raise ValueError(f"give an object with at least one field, like {example}")
     return plain
@@ -84,5 +85,14 @@ def _is_json_schema(value: dict[str, Any], depth: int) -> bool:
         return True
     if value.get("type") in ("object", "array"):
         return True
-    others = [item for key, item in value.items() if key != "type"]
-    return depth > 0 and "type" in value and not any(isinstance(item, str) and item in SHORT_TYPES for item in others)
+    return depth > 0 and "type" in value and not any(_is_field(key, item) for key, item in value.items())
+
+
+def _is_field(key: str, item: object) -> bool:
+    """Whether an entry of an object that has a `type` makes sense only as shorthand."""
+    if key == "type":
+        is_choice = isinstance(item, list) and not any(name in TYPES for name in item)
+        return is_choice or isinstance(item, dict) or (isinstance(item, str) and " " in item)
+    if isinstance(item, str):
+        return item in SHORT_TYPES and not (key == "format" and "format" in SHORT_TYPES[item])
+    return isinstance(item, list | dict) and key not in _COMPOUND_KEYWORDS and not key.startswith("x-")
