@@ -12,8 +12,15 @@ _LONGEST = 100
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d|\.\d)")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)")
 _SPELLED = re.compile(r"(?<!\d)(\d\d?)(?:er|º|\.)? (?:de |of )?([^\W\d]{3,12})\.?,? (?:del? )?(\d{4})")
-_CLOCK = re.compile(r"(?<![\d:+-])(\d\d?)(?:[:h](\d\d)(?::(\d\d))? ?([ap]\.?m\b)?| ?([ap]\.?m\b))", re.I)
-_OFFSET = re.compile(r"(?<=:\d\d) ?(?:GMT|UTC)?([+-](?:0\d|1[0-4]))(?::?(00|30|45))$")
+_CLOCK = re.compile(r"(?<![\d:+-])(\d\d?)(?:[:h](\d\d)(?::(\d\d))?(?: ?([ap]\.?m\b))?| ?([ap]\.?m\b))", re.I)
+# "10:00-12:00" is a range. With a minus and a colon, an offset follows seconds or a space.
+_OFFSET = re.compile(
+    r" ?\(?(?:GMT|UTC) ?([+-])(\d\d?)(?::?([0-5]\d))?(?!\d)"
+    r"|(?: ?(\+)|(?:(?<=:\d\d:\d\d)| |(?=-\d{4}))(-))(\d\d):?(00|30|45)(?: \(?[A-Z]{3,5}\)?)?$",
+    re.ASCII,
+)
+_END_OF_RANGE = re.compile(r" ?(?:[-–—]|to) ?(\d\d?)(?::\d\d)? ?([ap])\.?m\b", re.I)
+_LARGEST_OFFSET = 14
 # Tried after the page's own language, which is often declared wrongly.
 _COMMON_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "pl", "ru", "sv", "tr")
 
@@ -76,7 +83,21 @@ def _clock(text: str) -> str:
         return ""
     hour, minute, second = int(match[1]), int(match[2] or 0), int(match[3] or 0)
     if half := match[4] or match[5]:
-        hour = hour % 12 + (12 if half[0] in "pP" else 0)
-    offset = _OFFSET.search(text)
-    zone = f"{offset[1]}:{offset[2]}" if offset and offset[0].isascii() else ""
-    return f"T{hour:02}:{minute:02}:{second:02}{zone}" if hour < 24 and minute < 60 and second < 60 else ""
+        hour = _hour_of_day(hour, half)
+    elif hour <= 12 and (end := _END_OF_RANGE.match(text, match.end())):  # "7:00-9:00 pm", but also "11:00-1:00 pm".
+        hour = _hour_of_day(hour, end[2])
+        hour = hour if hour <= _hour_of_day(int(end[1]), end[2]) else (hour + 12) % 24
+    if hour > 23 or minute > 59 or second > 59:
+        return ""
+    return f"T{hour:02}:{minute:02}:{second:02}{_offset(text, match.end())}"
+
+
+def _hour_of_day(hour: int, half: str) -> int:
+    return hour % 12 + (12 if half[0] in "pP" else 0)
+
+
+def _offset(text: str, start: int) -> str:
+    if not (match := _OFFSET.search(text, start)):
+        return ""
+    sign, hours, *minutes = filter(None, match.groups())
+    return f"{sign}{int(hours):02}:{minutes[0] if minutes else '00'}" if int(hours) <= _LARGEST_OFFSET else ""

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from crawlproject.extraction.embedded.objects import DataObject
 from crawlproject.extraction.facts import Group, Subject
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.meaning.fields import Field, field_of
-from crawlproject.extraction.readings import Locale, value_of
+from crawlproject.extraction.readings import value_of
 from crawlproject.extraction.values import fitted_list, is_valid
 from crawlproject.extraction.wording import word_set
 

@@ -1,4 +1,4 @@
-"""Numbers, amounts of money and durations, as any locale writes them."""
+"""Numbers and amounts of money, as any locale writes them."""
 
 from __future__ import annotations
 
@@ -109,13 +109,8 @@ _MONEY = re.compile(
 )
 _ANY_NUMBER = re.compile(rf"(?P<minus>(?<![\w.])[-−])?(?P<number>{_NUMBER})(?P<scale>{_SCALE})?")
 _EXPONENT = re.compile(r"-?\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d{1,3}")
-_ISO_DURATION = re.compile(r"P(?:0Y)?(?:0M)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?", re.I)
-_SPAN = re.compile(
-    r"(\d{1,5}(?:[.,]\d{1,2})?)\s?(?:(days?|tage?|jours?|d[ií]as?)|(h|std|stund|or[ae]|uur|timm|godz|час|ч|時間|小时)"
-    r"|(m|мин|分))",
-    re.I,
-)
-LONGEST_TEXT = 2000
+_FRACTION = re.compile(r"(?<![\d.,/])(?:(\d{1,5}) ?)??(?:(?<!\d)([1-7])[/⁄]([2348])(?![\d/])|([¼½¾⅓⅔⅛]))")
+_LONGEST_TEXT = 2000
 
 
 class Money(NamedTuple):
@@ -127,7 +122,7 @@ class Money(NamedTuple):
 
 def find_money(text: str, language: str | None) -> Iterator[Money]:
     """Each number that stands beside a currency."""
-    for match in _MONEY.finditer(text, 0, LONGEST_TEXT):
+    for match in _MONEY.finditer(text, 0, _LONGEST_TEXT):
         sign = match["before"] or match["after"]
         amount = _magnitude(match["number"] or match["first"], language, sign)
         if amount is not None:
@@ -139,9 +134,9 @@ def read_number(text: str, language: str | None) -> float | None:
     """The first amount of money in the text, or else its first number."""
     if _EXPONENT.fullmatch(text):
         return number if math.isfinite(number := float(text)) else None
-    if CURRENCY.search(text, 0, LONGEST_TEXT) and (money := next(find_money(text, language), None)):
+    if CURRENCY.search(text, 0, _LONGEST_TEXT) and (money := next(find_money(text, language), None)):
         return -money.amount if text[: money.start] in ("-", "−") else money.amount
-    match = _ANY_NUMBER.search(text, 0, LONGEST_TEXT)
+    match = _ANY_NUMBER.search(text, 0, _LONGEST_TEXT)
     if match is None or (amount := _magnitude(match["number"], language, "")) is None:
         return None
     # Without a currency, "5m" is more often metres or minutes than millions.
@@ -168,7 +163,7 @@ def currency_code(text: str, places: tuple[str, ...] = ()) -> str | None:
     """The ISO 4217 code. `places` are language and country codes, which settle signs such as $ and kr."""
     if len(text) == 3 and text.isascii() and text.isalpha():
         return _CURRENCIES.get(text) or text.upper()
-    match = CURRENCY.search(text, 0, LONGEST_TEXT)
+    match = CURRENCY.search(text, 0, _LONGEST_TEXT)
     if match is None:
         return None
     local = _LOCAL_CURRENCIES.get(match[0].lower().replace("￥", "¥"), {})
@@ -176,26 +171,14 @@ def currency_code(text: str, places: tuple[str, ...] = ()) -> str | None:
     return _CURRENCIES[match[0]] or next(filter(None, map(local.get, places)), fallback)
 
 
-def iso_minutes(text: str) -> float | None:
-    match = _ISO_DURATION.fullmatch(text)
-    if match is None or not any(match.groups()):
-        return None
-    try:
-        return sum(float(part or 0) * unit for part, unit in zip(match.groups(), (1440, 60, 1, 1 / 60), strict=True))
-    except ValueError:
-        return None
+def without_fractions(text: str) -> str:
+    """With "1 1/2" and "1½" as 1.5000, which no locale takes for thousands."""
 
+    def decimal(match: re.Match[str]) -> str:
+        part = unicodedata.numeric(match[4]) if match[4] else int(match[2]) / int(match[3])
+        return f"{int(match[1] or 0) + part:.4f}" if part < 1 else match[0]
 
-def read_minutes(text: str) -> float | None:
-    """The length of "PT1H30M", "1 hr 30 mins" or "1h30"."""
-    if (minutes := iso_minutes(text)) is not None:
-        return minutes
-    text = re.sub(r"(?<=\dh)(\d\d)\b", r"\1m", text[:100])
-    spans = [
-        float(count.replace(",", ".")) * (1440 if days else 60 if hours else 1)
-        for count, days, hours, _ in _SPAN.findall(text)
-    ]
-    return sum(spans) if spans else None
+    return _FRACTION.sub(decimal, text)
 
 
 def _scaled(amount: float, scale: str | None) -> float:

@@ -77,7 +77,7 @@ def _fields(page: ParsedPage, subject: WholePage, field: Field, selectors: dict[
 
 
 def _selected(page: ParsedPage, subject: WholePage, field: Field, selector: Selector) -> Filled:
-    value = run_selector(page.document, selector, field.schema, subject.locale.language, page.base_url)
+    value = run_selector(page.document, selector, field.schema, subject.locale)
     return NOTHING if value is None else Filled(value, dict(_selector_sources(value, selector, "")))
 
 
@@ -87,17 +87,8 @@ def _selected_items(page: ParsedPage, subject: WholePage, root: Field, selectors
     if not others and ("fields" in first or not (root.item and root.item.children)):
         return _selected(page, subject, root, first)
     children = {child.name: child.schema for child in (root.item.children if root.item else ())}
-    columns = {
-        name: run_selector(
-            page.document,
-            selector,
-            {"type": "array", "items": children.get(name, {})},
-            subject.locale.language,
-            page.base_url,
-        )
-        or []
-        for name, selector in selectors.items()
-    }
+    lists = {name: {"type": "array", "items": children.get(name, {})} for name in selectors}
+    columns = {name: run_selector(page.document, selectors[name], lists[name], subject.locale) or [] for name in lists}
     # Columns of unequal length cannot be lined up without guessing.
     length = max(map(len, columns.values()))
     rows = [

@@ -10,10 +10,10 @@ from crawlproject.extraction.embedded.markup import source_of
 from crawlproject.extraction.embedded.objects import follow
 from crawlproject.extraction.embedded.topics import kind_of
 from crawlproject.extraction.facts import Fact
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.meaning.fields import Field, field_of
 from crawlproject.extraction.numbers import currency_code, read_number
 from crawlproject.extraction.page_sources import PageSources
-from crawlproject.extraction.readings import Locale
 from crawlproject.extraction.values import listed
 from crawlproject.extraction.visible.prices import Price, leading_price
 

@@ -17,8 +17,8 @@ from crawlproject.extraction.embedded.objects import DataObject, Thing
 from crawlproject.extraction.embedded.offers import with_plain_offers
 from crawlproject.extraction.embedded.topics import kind_of, main_things, with_main_entities
 from crawlproject.extraction.facts import Fact
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.meaning.fields import Field
-from crawlproject.extraction.readings import Locale
 from crawlproject.extraction.visible.cards import Boxes, repeated_boxes
 from crawlproject.extraction.visible.layout import Layout
 from crawlproject.extraction.visible.region import Region
@@ -35,7 +35,7 @@ class PageSources:
         self.metas = _read_metas(page)
         title = page.document.select_one("head > title")
         titles = [*self.metas.get("og:title", ())[:1], one_line(title.text) if title else ""]
-        self.locale = _locale(page, self.metas)
+        self.locale = Locale.of(page)
         self.layout = Layout(page.document, page.source.url, page.base_url, [text[:300] for text in titles if text])
         self.body = page.document.select_one("body") or page.document.root or Element("body")
         self.shown = Shown(Region(self.body, self.locale, self.layout))
@@ -105,11 +105,3 @@ def _read_metas(page: ParsedPage) -> dict[str, list[str]]:
         if name and (content := one_line(meta.attr("content") or "")):
             metas.setdefault(name.strip().lower(), []).append(content)
     return metas
-
-
-def _locale(page: ParsedPage, metas: dict[str, list[str]]) -> Locale:
-    root = page.document.root
-    declared = (root and (root.attr("lang") or root.attr("xml:lang"))) or metas.get("og:locale", [""])[0]
-    language = declared.strip().replace("_", "-").lower()[:20]
-    country = page.source.url.partition("//")[2].partition("/")[0].partition(":")[0].rpartition(".")[2]
-    return Locale(language or None, page.base_url, (country, *reversed(language.split("-"))))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+import sys
 from typing import Any
 
 import turbohtml
@@ -11,9 +11,10 @@ import turbohtml
 from crawlproject.extraction.dates import read_date
 from crawlproject.extraction.elements import lines_of
 from crawlproject.extraction.facts import Fact
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.meaning.units import UNITS, in_unit
-from crawlproject.extraction.numbers import CURRENCY, currency_code, read_minutes, read_number, read_range
+from crawlproject.extraction.numbers import CURRENCY, CURRENCY_CODES, currency_code, read_number, read_range
 from crawlproject.extraction.values import fitted_list, typed_value, web_url
 from crawlproject.extraction.wording import one_line, phrase, says_in_stock, says_yes
 
@@ -28,14 +29,6 @@ _VOCABULARY = re.compile(r"^https?://(?:www\.)?schema\.org/")
 _CODE = re.compile(r"(?:(?i:sku|mpn|isbn|upc):|[#:№ ])*(\w[\w./-]{0,59}(?: [A-Z\d][A-Z\d./-]{0,20}\b){0,3})")
 _PHONE = re.compile(r"[+(]{0,2}\d[\d ()./-]{4,22}\d")
 _PLACEHOLDERS = frozenset(("null", "undefined", "n/a", "-", "–", "—", "nan"))
-
-
-@dataclass(frozen=True, slots=True)
-class Locale:
-    language: str | None
-    base_url: str
-    places: tuple[str, ...]
-    """Country and language codes that say which dollar or crown is meant."""
 
 
 def value_of(fact: Fact, field: Field, locale: Locale) -> Any:
@@ -65,7 +58,7 @@ def _pieces(raw: Any, field: Field, is_shown: bool, depth: int) -> list[Any]:
     if isinstance(raw, dict):
         return _pieces(_gist(raw, field), field, is_shown, depth - 1)
     if not isinstance(raw, str):
-        return [raw]
+        return [raw] if abs(raw) <= sys.float_info.max else []
     form = field.concept.form
     lines = raw.splitlines() if form in ("lines", "prose") else [raw]
     # Twice, since pages often escape HTML before they put it into JSON.
@@ -116,9 +109,11 @@ def _scalar(piece: Any, fact: Fact, field: Field, locale: Locale) -> Any:
     if not kind and "enum" not in schema and (kind := _NATURAL_TYPES.get(field.concept.form, "")):
         schema = schema | {"type": kind}
     if isinstance(piece, str):
+        if field.unit in CURRENCY_CODES and _is_in_other_currency(piece, field.unit, locale):
+            return None
         piece = _number(piece, field, locale, language) if kind in _NUMERIC else _text(piece, field, kind, locale)
     elif field.concept.form == "minutes" and field.unit in UNITS:
-        piece = piece / UNITS[field.unit][1]
+        piece = piece / UNITS[field.unit].size
     elif field.concept.form in ("url", "date", "currency") or (isinstance(piece, bool) and kind == "string"):
         piece = ("InStock" if piece else "OutOfStock") if field.concept.form == "stock" else None
     if field.concept.form == "no stock" and isinstance(piece, bool) and isinstance(fact.raw, str):
@@ -126,10 +121,14 @@ def _scalar(piece: Any, fact: Fact, field: Field, locale: Locale) -> Any:
     return typed_value(piece, schema, language, locale.base_url)
 
 
+def _is_in_other_currency(text: str, code: str, locale: Locale) -> bool:
+    return CURRENCY.search(text) is not None and currency_code(text, locale.places) != code
+
+
 def _number(text: str, field: Field, locale: Locale, language: str | None) -> Any:
     form = field.concept.form
-    if form == "minutes" and (minutes := read_minutes(text)) is not None:
-        return round(minutes / UNITS.get(field.unit, ("", 1))[1], 4)
+    if form == "minutes" and not field.unit:
+        return in_unit(text, "minute", language)
     if form in ("low end", "high end", "pay"):
         ends = read_range(text, language)
         return ends[-1 if form == "high end" else 0] if ends else None
@@ -137,8 +136,6 @@ def _number(text: str, field: Field, locale: Locale, language: str | None) -> An
         return None
     if field.unit in UNITS:
         return in_unit(text, field.unit, language)
-    if field.unit and CURRENCY.search(text) and currency_code(text, locale.places) != field.unit:
-        return None
     if form == "money" and language is None and re.fullmatch(r"\d{1,3}\.\d{3}", text) and not text.endswith("00"):
         return read_number(text, locale.language)
     return text

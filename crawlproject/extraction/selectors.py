@@ -7,26 +7,26 @@ from typing import Any
 from turbohtml import Element, Node
 
 from crawlproject.extraction.elements import Scope, image_address, text_of
-from crawlproject.extraction.values import URL_FORMATS, Schema, alternatives, fitted_list, item_schema, typed_value
+from crawlproject.extraction.locales import Locale
+from crawlproject.extraction.values import URL_FORMATS, Schema, alternatives, fitted_list, item_schema
 from crawlproject.extraction.wording import one_line
 from crawlproject.model.schemas import short_type
 from crawlproject.model.urls import resolve
 
 Selector = dict[str, Any]
 
+_TYPING_KEYWORDS = frozenset(("type", "enum", "const", "anyOf", "oneOf"))
 _URL_ATTRIBUTES = ("href", "src", "data-src", "poster", "action")
 
 
-def run_selector(scope: Scope, selector: Selector, schema: Schema, language: str | None, base_url: str = "") -> Any:
+def run_selector(scope: Scope, selector: Selector, schema: Schema, locale: Locale) -> Any:
     """The value of one checked selector, valid for `schema` (which may be empty), or None."""
-    for option in alternatives(schema or _implied_schema(selector)):
+    for option in alternatives(schema_for(selector, schema)):
         if option.get("type") == "array":
-            items = [
-                _value(match, selector, item_schema(option), language, base_url) for match in select(scope, selector)
-            ]
+            items = [_value(match, selector, item_schema(option), locale) for match in select(scope, selector)]
             value = fitted_list([item for item in items if item is not None], option)
         else:
-            values = (_value(match, selector, option, language, base_url) for match in select(scope, selector))
+            values = (_value(match, selector, option, locale) for match in select(scope, selector))
             value = next((value for value in values if value is not None), None)
         if value is not None:
             return value
@@ -54,19 +54,20 @@ def source_of(selector: Selector) -> str:
     return f"selector: {selector.get('css') or selector.get('xpath') or ':scope'}{attribute}"
 
 
-def _implied_schema(selector: Selector) -> Schema:
-    schema = short_type(selector["type"]) if "type" in selector else {}
+def schema_for(selector: Selector, schema: Schema) -> Schema:
+    """Where the schema leaves the type open, the selector's `type` and `many` settle it."""
+    if not _TYPING_KEYWORDS.isdisjoint(schema):
+        return schema
+    implied = short_type(selector["type"]) if "type" in selector else {}
     repeats = "fields" in selector and ("css" in selector or "xpath" in selector)
-    return (
-        {"type": "array", "items": schema}
-        if selector.get("many", repeats) and "array" not in schema.values()
-        else schema
-    )
+    if selector.get("many", repeats) and implied.get("type") != "array":
+        return schema | {"type": "array", "items": schema | implied}
+    return schema | implied
 
 
-def _value(match: Any, selector: Selector, schema: Schema, language: str | None, base_url: str) -> Any:
+def _value(match: Any, selector: Selector, schema: Schema, locale: Locale) -> Any:
     if "fields" in selector:
-        return _record(match, selector["fields"], schema, language, base_url) if isinstance(match, Node) else None
+        return _record(match, selector["fields"], schema, locale) if isinstance(match, Node) else None
     attribute = selector.get("attribute") or selector.get("xpath", "").rpartition("/")[2].partition("@")[2]
     if not isinstance(match, Node):
         raw = one_line(match) if isinstance(match, str) else match
@@ -74,21 +75,21 @@ def _value(match: Any, selector: Selector, schema: Schema, language: str | None,
         raw = match.attr(selector["attribute"]) if "attribute" in selector else _natural_value(match, schema)
     else:
         raw = text_of(match)
-    if attribute in _URL_ATTRIBUTES and isinstance(raw, str) and raw.strip() and base_url:
-        raw = resolve(base_url, raw)
+    if attribute in _URL_ATTRIBUTES and isinstance(raw, str) and raw.strip() and locale.base_url:
+        raw = resolve(locale.base_url, raw)
     # An attribute is written for programs, whatever the language of the page.
     is_for_programs = attribute in ("content", "value") or (isinstance(match, Element) and match.tag == "meta")
-    return typed_value(raw, schema, None if is_for_programs else language, base_url)
+    return (locale.for_programs if is_for_programs else locale).typed(raw, schema)
 
 
-def _record(scope: Any, fields: dict[str, Selector], schema: Schema, language: str | None, base_url: str) -> Any:
+def _record(scope: Any, fields: dict[str, Selector], schema: Schema, locale: Locale) -> Any:
     if schema.get("type", "object") != "object":
         return None
     declared = schema.get("properties", {})
     record = dict.fromkeys(declared)
     for name, selector in fields.items():
         if name in declared or schema.get("additionalProperties") is not False:
-            record[name] = run_selector(scope, selector, declared.get(name, {}), language, base_url)
+            record[name] = run_selector(scope, selector, declared.get(name, {}), locale)
     return record if any(value is not None for value in record.values()) else None
 
 

@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from crawlproject.extraction.dates import as_date_time, read_date
-from crawlproject.extraction.numbers import currency_code, iso_minutes, read_number
+from crawlproject.extraction.durations import iso_minutes
+from crawlproject.extraction.numbers import currency_code, read_number
 from crawlproject.extraction.wording import key_of, phrase, says_in_stock, says_yes
 from crawlproject.model.schemas import validator_for
 from crawlproject.model.urls import WEB_SCHEMES, resolve

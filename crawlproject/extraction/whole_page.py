@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from crawlproject.content.conversion import convert_page
 from crawlproject.content.parsing import ParsedPage, parse_as
+from crawlproject.extraction.durations import read_minutes
 from crawlproject.extraction.elements import text_of
 from crawlproject.extraction.embedded.lists import app_groups, declared_groups
 from crawlproject.extraction.embedded.markup import source_of
@@ -14,7 +15,6 @@ from crawlproject.extraction.embedded.objects import DataObject, follow
 from crawlproject.extraction.embedded.topics import kind_of, name_of
 from crawlproject.extraction.facts import Fact, Group, element_fact
 from crawlproject.extraction.meaning.fields import Field
-from crawlproject.extraction.numbers import read_minutes
 from crawlproject.extraction.page_price import price_facts
 from crawlproject.extraction.page_sku import sku_facts
 from crawlproject.extraction.page_sources import PageSources

@@ -23,6 +23,7 @@ _SAME_AS = {
     "percentage": "percent",
     "dept": "department",
 }
+_IRREGULAR = {"cookies": "cookie", "movies": "movie", "addresses": "address", "inches": "inch"}
 
 _SOLD_OUT = re.compile(
     r"out ?of ?stock|sold ?out|unavailable|discontinued|\b(?:not|no longer|no) (?:\w+ )?(?:available|in stock|stock)"
@@ -67,6 +68,8 @@ def _phrase(text: str) -> str:
 def singular(word: str) -> str:
     if len(word) < 4 or word.endswith(("ss", "us", "is")):
         return word
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
     return word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
 
 

@@ -73,8 +73,7 @@ def examples_spec(urls: list[str], parameters: dict[str, Any]) -> JobSpec:
 def prepare_site(site: str, urls: list[str], parameters: dict[str, Any], allow_net: Iterable[str] = ()) -> Job:
     """Blocks until the site is ready. Raises CodedError if it fails."""
     spec = examples_spec(urls, parameters)
-    database = Database()
-    with preparing(database.home, site) as learn_from:
+    with Database() as database, preparing(database.home, site) as learn_from:
         job = create_job(database, spec, Outputs(), allow_net, Submission("prepare", annotations={"site": site}))
         if run_job(database, job, spec, is_quiet=True).was_interrupted_by_keyboard:
             raise KeyboardInterrupt

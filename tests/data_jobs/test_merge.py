@@ -33,6 +33,12 @@ def test_python_gives_the_merged_object(serve):
     assert merged.data == {"beta": ["Roofs", "Gutters"]}
 
 
+def test_a_legal_text_is_known_in_the_singular_and_the_plural():
+    merger = Merger(checked_schema({"cookies": "string", "cookie_policy": "string"}))
+    merger.add({"url": "http://acme.test/cookies", "data": {}, "sources": {}, "markdown": "We set one."})
+    assert merger.result()["data"] == {"cookies": "We set one.", "cookie_policy": "We set one."}
+
+
 def test_the_page_that_is_about_a_field_wins_and_then_the_commonest_value():
     merger = Merger(checked_schema({"phone": "string", "motto": "string", "tags": {"type": "array", "maxItems": 2}}))
     for path, phone, motto in [("a", "1", "x"), ("b", "1", "y"), ("contact-us", "2", "y")]:

@@ -55,6 +55,19 @@ def test_each_kind_of_page_gets_a_role_without_a_model(serve, product):
     assert found.sources["price"].startswith("prepared product: ")
 
 
+@pytest.mark.parametrize("schema", [None, {"offer": {"alpha": "number"}, "box": {"beta": "string"}, "gamma": "string"}])
+def test_a_field_of_a_role_is_read_as_a_selector_is(product, schema):
+    fields = {
+        "offer": {"alpha": {"css": "i", "type": "number"}},
+        "box": {"css": "div", "many": False, "fields": {"beta": "b"}},
+        "gamma": {"css": "i", "currency": True},
+    }
+    write_extractor(product, json.dumps({"status": "ready", "roles": {"ware": {"fields": fields}}}))
+    html = "<meta property=og:locale content=da_DK><div><i>1.250 kr</i><b>Bo</b></div>"
+    data = crawlproject.extract(html, schema, url="http://shop.test/").data
+    assert {name: data[name] for name in fields} == {"offer": {"alpha": 1250}, "box": {"beta": "Bo"}, "gamma": "DKK"}
+
+
 def test_a_failure_is_stored_with_its_cause(serve, product):
     site = serve({})
     assert product.run("prepare", "127.0.0.1", site.url("/gone")).returncode == 1

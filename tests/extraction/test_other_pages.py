@@ -166,6 +166,9 @@ def test_questions_and_answers(extract):
         "<frameset></frameset>",
         json_ld({"@type": "Product", "@id": "a", "name": {"@id": "a"}, "offers": [None, 3, {"price": [{}]}]}),
         json_ld({"@type": [7], "mainEntity": {"name": "x", "offers": "free"}, "@graph": 3}),
+        json_ld({"@type": "Text", "@value": "x"}),
+        json_ld({"@type": "WebPage", "mainEntity": {"@value": {"name": "x"}}}),
+        f'<h1>x</h1><script>s = {{"name": "x", "id": 1, "duration": {10**400}}}</script>',
         '<h1>x</h1><script>s = {"name": "x", "sku": "\\ud800", "price": 1e999, "brand": NaN}</script>',
     ],
 )
@@ -173,6 +176,7 @@ def test_broken_pages_give_plain_json(extract, html):
     for schema in (
         None,
         {"name": "string", "price": "number", "sku": "string", "brand": {}, "items": [{"a": "string"}]},
+        {"duration_hours": "number"},
     ):
         json.dumps(extract(html, schema).data, allow_nan=False, ensure_ascii=False).encode()
 

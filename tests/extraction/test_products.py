@@ -161,6 +161,11 @@ def test_a_price_declared_before_tax_gives_way_to_the_one_shown(extract):
     assert extract(declared + "<h1>Mug</h1><p class=price>€36</p>", PRICE).data == {"price": 30}
 
 
+def test_a_price_in_another_currency_is_null_even_as_text(extract):
+    data = extract("<h1>Mug</h1><p class=price>€35", {"price_usd": str, "price_eur": str}).data
+    assert data == {"price_usd": None, "price_eur": "€35"}
+
+
 def test_a_shop_with_no_markup_is_read_from_what_it_shows(extract):
     html = f"""<html lang=en><ul class=breadcrumb><li><a href=/>Home</a><li><a href=/k>Kitchen</a><li>Mug</ul>
         <div><h1>Mug</h1><img src=m.jpg><p>£35.50</p><p>In stock (22 available)</p><p class="star-rating Four"></p>

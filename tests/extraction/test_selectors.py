@@ -26,3 +26,13 @@ def test_repeated_items_have_fields_of_their_own(extract):
 def test_columns_fill_a_list_only_where_they_line_up(extract):
     result = extract(PAGE, [{"name": "string", "size": "number"}], {"name": "li a", "size": "li i"})
     assert result.data == [{"name": "A", "size": None}, {"name": "B", "size": None}]
+
+
+def test_a_field_of_any_type_takes_the_type_of_its_selector(extract):
+    selectors = {"names": ["li a"], "size": {"css": "i", "type": "number"}}
+    result = extract(PAGE, {"names": "The names", "size": "The first size"}, selectors)
+    assert result.data == {"names": ["A", "B"], "size": 1.5}
+
+
+def test_quoted_text_in_an_xpath_is_no_regular_expression(extract):
+    assert extract("<p>Best matches (2)", None, {"a": "//p[contains(., 'matches (')]"}).missing == []

@@ -83,3 +83,53 @@ def test_dates_are_read_unless_they_would_be_a_guess(text, language, day):
 )
 def test_a_value_is_valid_or_null(raw, schema, value):
     assert typed_value(raw, schema, "en", "https://site.example/shop/") == value
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("19:30 GMT+01", "19:30:00+01:00"),
+        ("19:30 (UTC+5:30)", "19:30:00+05:30"),
+        ("7:30 PM -05:00", "19:30:00-05:00"),
+        ("10:00:00-05:00", "10:00:00-05:00"),
+        ("10:00:00 -0500 (EST)", "10:00:00-05:00"),
+        ("10:00-12:00", "10:00:00+00:00"),
+        ("7:00-9:00 pm", "19:00:00+00:00"),
+        ("11:00 – 1 pm", "11:00:00+00:00"),
+        ("10:00 to 2 am", "22:00:00+00:00"),
+    ],
+)
+def test_an_offset_is_told_from_the_end_of_a_range(text, time):
+    assert typed_value(f"5 March 2024 {text}", {"type": "string", "format": "date-time"}, "en") == f"2024-03-05T{time}"
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "value"),
+    [
+        ("height_cm", "Height: 12 in", 30.48),
+        ("height_cm", 'Height: 1 1/2"', 3.81),
+        ("height_cm", "Height: 5 ft 11 in", 180.34),
+        ("height_cm", "Height: 5'11\"", 180.34),
+        ("height_cm", "Height: 12 in total", 12),
+        ("height_m", "Height: 180 centimeters", 1.8),
+        ("height_m", "Height: 1'200 m", 1200),
+        ("weight_kg", "Weight: 2 lb 4 oz", 1.0206),
+        ("weight_kg", "Weight: 1 kg (1000 g)", 1),
+        ("weight_kg", "Weight: 450 г", 0.45),
+        ("delivery_days", "Delivery: 2 weeks", 14),
+        ("delivery_days", "Delivery: 3 business days", 3),
+        ("delivery_minutes", "Delivery: 1 h 30 min", 90),
+        ("hours_per_day", "Hours per day: 8 hours", 8),
+        ("duration", "Duration: 1:30:00", 90),
+        ("duration", "Duration: 2 min 30 sec", 2.5),
+        ("duration", "Duration: 3 months", None),
+        ("total_time", "Total time: 1 1/2 hours", 90),
+        ("total_time", "Total time: 1½ hours", 90),
+        ("total_time", "Total time: 1h 30 environ", 90),
+        ("total_time", "Total time: 1 hour to 2 hours", 120),
+        ("total_time", "Total time: 1 hr 15-20 mins", 80),
+        ("total_time", "Total time: 45 min (15 min prep)", 45),
+    ],
+)
+def test_a_quantity_is_converted_to_the_unit_of_its_field(extract, name, line, value):
+    assert extract(f"<h1>Thing</h1><p>{line}", {name: "number"}).data == {name: value}

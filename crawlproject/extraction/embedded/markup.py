@@ -46,7 +46,7 @@ def _json_ld(document: Document) -> list[Thing]:
     for script in document.select('script[type*="ld+json" i]'):
         blocks += read_json_ld(script.text) or read_json_ld(_TRAILING_COMMA.sub("", script.text))
     nodes = [node for block in blocks for node in [block, *listed(block.get("@graph"))] if isinstance(node, dict)]
-    things = [_normal(node) for node in nodes if "@type" in node or "type" in node]
+    things = [_normal(node) for node in nodes if ("@type" in node or "type" in node) and "@value" not in node]
     by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
     # The targets are copies, one step deep, so that references can form no cycle.
     return [_with_references(thing, by_id) for thing in things]
@@ -58,8 +58,8 @@ def _normal(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if "@value" in value:
-        return value["@value"]
-    thing = {_key(name): _normal(item) for name, item in value.items() if name not in ("@graph", "@element")}
+        return _normal(value["@value"])
+    thing = {_key(name): _normal(item) for name, item in value.items() if _key(name) not in ("@graph", "@element")}
     return thing | {"@type": _type_names(listed(value.get("@type") or value.get("type"))), "@source": "json-ld"}
 
 

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element, Text
 
+from crawlproject.extraction.durations import read_minutes
 from crawlproject.extraction.elements import Scope, child_elements, short_text, text_of
 from crawlproject.extraction.learning.outline import SHOWN_ATTRIBUTES, is_unseen, visible_text
-from crawlproject.extraction.learning.rules import Rule, Setting, folded, is_same
-from crawlproject.extraction.numbers import currency_code, read_minutes, read_number
+from crawlproject.extraction.learning.rules import Rule, folded, is_same
+from crawlproject.extraction.locales import Locale
+from crawlproject.extraction.numbers import currency_code, read_number
 from crawlproject.extraction.selectors import select
 from crawlproject.extraction.values import URL_FORMATS, Schema, alternatives, fitted_list, item_schema
 from crawlproject.extraction.wording import one_line, phrase, says_in_stock
@@ -37,9 +39,9 @@ class Spot(NamedTuple):
 class Evidence:
     """The visible part of a page, or of one element."""
 
-    def __init__(self, scope: Scope, setting: Setting) -> None:
+    def __init__(self, scope: Scope, locale: Locale) -> None:
         self.scope = scope
-        self.setting = setting
+        self.locale = locale
         self._elements = list(_visible_elements(scope))
         self._folded_texts = {element: folded(element.text) for element in self._elements}
         self._readings: dict[str, dict[Any, list[Spot]]] = {}
@@ -62,7 +64,7 @@ class Evidence:
                 for spot in self._phrases
                 if spot.element in hinted[:1]
                 and spot.attribute == (hint or {}).get("attribute")
-                and self.setting.typed(spot.text, schema) is None
+                and self.locale.typed(spot.text, schema) is None
             ]
         return sorted(spots, key=lambda spot: (spot.element not in hinted, spot.element.tag != "h1", len(spot.text)))[
             :_MOST_SPOTS
@@ -77,11 +79,11 @@ class Evidence:
         if isinstance(value, dict):
             parts = schema.get("properties") or {key: {} for key in value}
             record = {key: self.verified(key, value.get(key), part) for key, part in parts.items()}
-            return self.setting.typed(record, schema) if any(part is not None for part in record.values()) else None
+            return self.locale.typed(record, schema) if any(part is not None for part in record.values()) else None
         if isinstance(value, str) and _is_plain_text(value, schema):
             value = self._completed(value, hint)
         # A model writes numbers and dates for programs, whatever the language of the page.
-        value = self.setting._replace(language=None).typed(value, schema)
+        value = self.locale.for_programs.typed(value, schema)
         if not isinstance(value, str | int | float):
             return None
         is_found = any(self._literal_spots(name, value, schema, [])) or self.spots(name, value, schema, hint)
@@ -126,9 +128,10 @@ class Evidence:
 
     def _is_attribute_or_sign(self, spot: Spot, name: str, value: str) -> bool:
         if spot.attribute in ("href", "src"):
-            address = resolve(self.setting.base_url or "about:blank", spot.text) or spot.text
+            address = resolve(self.locale.base_url or "about:blank", spot.text) or spot.text
             return value in (spot.text, address, re.sub(r"^(?:mailto|tel):", "", address))
-        if "currency" in name.lower() and len(spot.text) > 3 and currency_code(spot.text) == value:
+        may_be_price = "currency" in name.lower() and len(spot.text) > 3
+        if may_be_price and value in (currency_code(spot.text), currency_code(spot.text, self.locale.places)):
             return True
         return spot.attribute is not None and is_same(spot.text, value)
 
@@ -139,7 +142,7 @@ class Evidence:
             for spot in self._phrases:
                 is_link = spot.attribute in ("href", "src") or spot.text.startswith(WEB_SCHEMES)
                 if is_link == (schema.get("format") in URL_FORMATS):
-                    index.setdefault(self.setting.typed(spot.text, schema), []).append(spot)
+                    index.setdefault(self.locale.typed(spot.text, schema), []).append(spot)
         return index
 
     @cached_property
@@ -151,14 +154,14 @@ class Evidence:
         return index
 
     def _numbers_in(self, spot: Spot) -> set[float | None]:
-        text, language = spot.text, None if spot.attribute == "content" else self.setting.language
+        text, language = spot.text, None if spot.attribute == "content" else self.locale.language
         figures = NUMBER.findall(text)
         # The digits of a class are the columns of a grid.
         if spot.attribute in ("href", "src") or (figures and spot.attribute == "class"):
             return set()
         if not figures:
             words = text.split() if spot.attribute == "class" else [text]
-            return {self.setting.typed(word, {"type": "number"}) for word in words}
+            return {self.locale.typed(word, {"type": "number"}) for word in words}
         # A minus may be the dash of a range.
         readings = [text, *figures, *(figure.lstrip("-") for figure in figures)]
         return {read_minutes(text), *(read_number(reading, language) for reading in readings)}

@@ -14,6 +14,7 @@ from crawlproject.extraction.elements import lineage
 from crawlproject.extraction.learning.evidence import NUMBER, Evidence, Spot
 from crawlproject.extraction.learning.paths import COUNTED, NAMED, paths_to
 from crawlproject.extraction.learning.rules import Rule, apply_rule, describe, is_same, meaning_key
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.numbers import currency_code, read_number
 from crawlproject.extraction.selectors import select
 from crawlproject.extraction.values import Schema, item_schema
@@ -49,7 +50,7 @@ def mentions(rule: Rule, name: str) -> bool:
 
 
 def gives(evidence: Evidence, rule: Rule, value: Any, schema: Schema) -> bool:
-    result = apply_rule(evidence.scope, rule, schema, evidence.setting)
+    result = apply_rule(evidence.scope, rule, schema, evidence.locale)
     if isinstance(value, list) and isinstance(result, list) and len(value) >= _SHORTEST_PREFIX:
         result = result[: len(value)]  # Models tire of long lists.
     return is_same(result, value)
@@ -62,7 +63,7 @@ def _proposals(
     first, part = (value[0], item_schema(schema)) if is_list else (value, schema)
     many = {"many": True} if is_list else {}
     if isinstance(first, dict):
-        yield from _record_proposals(evidence, value if is_list else [value], part, many)
+        yield from _record_proposals(evidence, value if is_list else [value], part, is_list)
         return
     if isinstance(first, list):
         return
@@ -76,12 +77,12 @@ def _proposals(
         is_detour = spot.element not in hinted if hinted else spot.element in wrappers
         detour = _DETOUR_PENALTY * is_detour
         attribute = {"attribute": spot.attribute} if spot.attribute else {}
-        for penalty, steps in _text_steps(spot, first, evidence.setting.language):
+        for penalty, steps in _text_steps(spot, first, evidence.locale):
             for rank, path in paths_to(spot.element, evidence.scope):
                 yield rank + penalty + detour + bool(attribute), path | attribute | steps | many
 
 
-def _text_steps(spot: Spot, value: Any, language: str | None) -> Iterator[tuple[int, Rule]]:
+def _text_steps(spot: Spot, value: Any, locale: Locale) -> Iterator[tuple[int, Rule]]:
     """How the value may come out of the spot's text."""
     if spot.is_interpreted:
         yield 0, {"meanings": {meaning_key(spot.text): value}}
@@ -89,12 +90,13 @@ def _text_steps(spot: Spot, value: Any, language: str | None) -> Iterator[tuple[
     yield 0, {}
     if spot.attribute == "class" and " " in spot.text:
         yield 0, {"after": spot.text.split()[-2]}
-    if isinstance(value, str) and currency_code(spot.text) == value:
+    if isinstance(value, str) and currency_code(spot.text, locale.places) == value:
         yield 0, {"currency": True}
     if isinstance(value, str):
         place = re.search(re.escape(value), spot.text, re.IGNORECASE) if len(value) < len(spot.text) else None
     else:
-        place = next((match for match in NUMBER.finditer(spot.text) if read_number(match[0], language) == value), None)
+        figures = NUMBER.finditer(spot.text)
+        place = next((match for match in figures if read_number(match[0], locale.language) == value), None)
     if place is None or isinstance(value, bool):
         return
     before = spot.text[place.end() :].split()[:1] if isinstance(value, str) else []
@@ -105,7 +107,7 @@ def _text_steps(spot: Spot, value: Any, language: str | None) -> Iterator[tuple[
 
 
 def _record_proposals(
-    evidence: Evidence, records: list[dict[str, Any]], schema: Schema, many: Rule
+    evidence: Evidence, records: list[dict[str, Any]], schema: Schema, is_list: bool
 ) -> Iterator[tuple[int, Rule]]:
     """Try each box around the first record's most telling value as the box of a record."""
     parts = schema.get("properties") or {name: {} for name in records[0]}
@@ -119,7 +121,7 @@ def _record_proposals(
                 boxes = select(evidence.scope, path)
                 boxes = boxes[boxes.index(box) :] if box in boxes else []
                 if len(boxes) >= len(records) and (fields := _field_rules(evidence, boxes, records, parts)):
-                    yield rank, path | many | {"fields": fields}
+                    yield rank, path | {"many": is_list, "fields": fields}
 
 
 def _field_rules(
@@ -131,8 +133,8 @@ def _field_rules(
         example = next((pair for pair in pairs if pair[1] is not None), None)
         if example is None:
             continue
-        for rule in rules_for(Evidence(example[0], evidence.setting), name, example[1], part):
-            results = ((apply_rule(box, rule, part, evidence.setting), value) for box, value in pairs)
+        for rule in rules_for(Evidence(example[0], evidence.locale), name, example[1], part):
+            results = ((apply_rule(box, rule, part, evidence.locale), value) for box, value in pairs)
             if all(is_same(*result) for result in results):
                 fields[name] = rule
                 break

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.extraction.learning.fields import Field, fields_of, put
-from crawlproject.extraction.learning.rules import Setting, apply_rule, describe, implied_schema
+from crawlproject.extraction.learning.rules import Rule, apply_rule, describe
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.page import extract_page
+from crawlproject.extraction.values import Schema, missing_in
 from crawlproject.model.extraction import Extraction, ExtractionOrder, Role
 
 PREPARED = "prepared"
@@ -21,21 +23,39 @@ def extract_plainly(page: ParsedPage, order: ExtractionOrder) -> Extraction:
     role_decides = order.schema is None and order.selectors is None
     schema = role.get("schema") if role_decides else order.schema
     result = extract_page(page, schema, order.selectors)._asdict()
-    fields = {field.name: field for field in fields_of(schema)} if schema else {}
-    if role_decides and (schema is None or "properties" in schema):
-        for name, rule in role["fields"].items():
-            if name not in fields:
-                fields[name] = Field((name,), implied_schema(rule))
-                if name not in result["data"]:
-                    result["data"][name] = None
-                    result["missing"].append(name)
-    setting = Setting.of(page)
-    for name, field in fields.items():
-        rule = role["fields"].get(name)
-        is_open = rule is not None and not field.is_among(order.selectors or ())
-        if is_open and (value := apply_rule(page.document, rule, field.schema, setting)) is not None:
+    fields = list(fields_of(schema)) if schema else []
+    if role_decides and (schema is None or schema.get("properties")):
+        declared = {name for field in fields for name in (field.name, field.path[0])}
+        for name in role["fields"]:
+            if name not in declared:
+                fields.append(Field((name,), {}))
+                result["data"].setdefault(name, None)
+        result["missing"] = missing_in(result["data"])
+    locale = Locale.of(page)
+    for field in fields:
+        if field.is_among(order.selectors or ()) or not (found := _rule_for(field, role["fields"])):
+            continue
+        rule, inside = found
+        if (value := inside.value_in(apply_rule(page.document, rule, _holder_schema(inside), locale))) is not None:
             put(result, schema or {}, field, value, f"{PREPARED} {role_name}: {describe(rule)}")
     return result
+
+
+def _rule_for(field: Field, rules: dict[str, Rule]) -> tuple[Rule, Field] | None:
+    """The field's own rule, or that of an object that holds it, and where the field is in what the rule gives."""
+    if field.name in rules:
+        return rules[field.name], Field((), field.schema)
+    if field.path and "fields" in (rule := rules.get(field.path[0], {})):
+        return rule, Field(field.path[1:], field.schema)
+    return None
+
+
+def _holder_schema(field: Field) -> Schema:
+    """Of an object that holds only this field."""
+    schema = field.schema
+    for step in reversed(field.path):
+        schema = {"type": "object", "properties": {step: schema}}
+    return schema
 
 
 def _role_of(page: ParsedPage, roles: dict[str, Role]) -> str | None:

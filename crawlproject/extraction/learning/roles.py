@@ -15,8 +15,9 @@ from crawlproject.extraction.learning.evidence import Evidence
 from crawlproject.extraction.learning.fields import Field, fields_of
 from crawlproject.extraction.learning.induction import checked_hint, gives, mentions, rules_for
 from crawlproject.extraction.learning.paths import names_for
-from crawlproject.extraction.learning.rules import Rule, Setting
+from crawlproject.extraction.learning.rules import Rule
 from crawlproject.extraction.learning.templates import likeness, shape_of
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.page import extract_page
 from crawlproject.extraction.selectors import select
 from crawlproject.extraction.values import Schema
@@ -35,7 +36,7 @@ class Example:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return Evidence(self.page.document, Setting.of(self.page))
+        return Evidence(self.page.document, Locale.of(self.page))
 
     def value_of(self, field: Field) -> Any:
         """A value with no source, such as the page's type, was not read from any place."""
@@ -128,7 +129,7 @@ def _with_types(rule: Rule, schema: Schema) -> Rule:
     part = schema.get("items", schema)
     if "fields" in rule:
         fields = {name: _with_types(inner, part["properties"][name]) for name, inner in rule["fields"].items()}
-        return rule | {"fields": fields, "many": "items" in schema}
+        return rule | {"fields": fields}
     return rule if part.get("type", "string") == "string" else rule | {"type": part["type"]}
 
 

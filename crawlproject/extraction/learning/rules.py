@@ -4,56 +4,34 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import Any, NamedTuple, Self
+from typing import Any
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
-from crawlproject.content.parsing import ParsedPage
 from crawlproject.extraction.elements import Scope
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.numbers import currency_code
-from crawlproject.extraction.selectors import run_selector, select, source_of
-from crawlproject.extraction.values import Schema, fitted_list, item_schema, typed_value
+from crawlproject.extraction.selectors import run_selector, schema_for, select, source_of
+from crawlproject.extraction.values import Schema, fitted_list, item_schema
 from crawlproject.model.extraction import TEXT_STEPS
-from crawlproject.model.schemas import short_type
 
 Rule = dict[str, Any]
 
 _LOOKALIKES = str.maketrans("‘’“”–—", "''\"\"--", "\u00ad\u200b")
 
 
-class Setting(NamedTuple):
-    """What it takes to read a page's numbers, dates and links."""
-
-    language: str | None
-    base_url: str
-
-    @classmethod
-    def of(cls, page: ParsedPage) -> Self:
-        root = page.document.root
-        return cls(root.attr("lang") if root else None, page.base_url)
-
-    def typed(self, raw: object, schema: Schema) -> Any:
-        return typed_value(raw, schema, self.language, self.base_url)
-
-
-def apply_rule(scope: Scope, rule: Rule, schema: Schema, setting: Setting) -> Any:
+def apply_rule(scope: Scope, rule: Rule, schema: Schema, locale: Locale) -> Any:
     """A value that is valid for the schema, or None."""
+    schema = schema_for(rule, schema)
     if "fields" in rule:
-        return _records(scope, rule, schema, setting)
+        return _records(scope, rule, schema, locale)
     if not any(step in rule for step in TEXT_STEPS):
-        return run_selector(scope, rule, schema, *setting)
-    texts = run_selector(scope, rule, {"type": "array", "items": {"type": "string"}}, *setting) or []
+        return run_selector(scope, rule, schema, locale)
+    texts = run_selector(scope, rule, {"type": "array", "items": {"type": "string"}}, locale) or []
+    reduced = [_reduced(text, rule, locale) for text in texts]
     if schema.get("type") == "array":
-        return setting.typed([_reduced(text, rule) for text in texts], schema)
-    return next((value for text in texts if (value := setting.typed(_reduced(text, rule), schema)) is not None), None)
-
-
-def implied_schema(rule: Rule) -> Schema:
-    """For a rule whose field no schema declares."""
-    schema = short_type(rule["type"]) if "type" in rule else {}
-    if "fields" in rule:
-        schema = {"type": "object", "properties": {name: implied_schema(part) for name, part in rule["fields"].items()}}
-    return {"type": "array", "items": schema} if rule.get("many", "fields" in rule) else schema
+        return locale.typed(reduced, schema)
+    return next((value for raw in reduced if (value := locale.typed(raw, schema)) is not None), None)
 
 
 def describe(rule: Rule) -> str:
@@ -80,13 +58,13 @@ def is_same(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _reduced(text: str, rule: Rule) -> object:
+def _reduced(text: str, rule: Rule, locale: Locale) -> object:
     if "after" in rule:
         text = text.partition(rule["after"])[2]
     if "before" in rule:
         text = text.partition(rule["before"])[0]
     if "currency" in rule:
-        return currency_code(text)
+        return currency_code(text, locale.places)
     return text if "meanings" not in rule else _meaning(text, rule["meanings"])
 
 
@@ -95,14 +73,14 @@ def _meaning(text: str, meanings: dict[str, Any]) -> object:
     return next((value for known, value in meanings.items() if meaning_key(known) == key), None)
 
 
-def _records(scope: Scope, rule: Rule, schema: Schema, setting: Setting) -> Any:
+def _records(scope: Scope, rule: Rule, schema: Schema, locale: Locale) -> Any:
     is_list = schema.get("type") == "array"
     declared = (item_schema(schema) if is_list else schema).get("properties") or {name: {} for name in rule["fields"]}
     records = []
     for match in select(scope, rule):
-        if isinstance(match, Element):
+        if isinstance(match, Document | Element):
             record = {
-                name: apply_rule(match, rule["fields"][name], part, setting) if name in rule["fields"] else None
+                name: apply_rule(match, rule["fields"][name], part, locale) if name in rule["fields"] else None
                 for name, part in declared.items()
             }
             if any(value is not None for value in record.values()):

@@ -11,8 +11,9 @@ from crawlproject.extraction.learning.evidence import NUMBER, Evidence
 from crawlproject.extraction.learning.fields import Field
 from crawlproject.extraction.learning.induction import checked_hint, gives, rules_for
 from crawlproject.extraction.learning.outline import page_text
-from crawlproject.extraction.learning.rules import Rule, Setting, apply_rule, describe, folded, is_same
+from crawlproject.extraction.learning.rules import Rule, apply_rule, describe, folded, is_same
 from crawlproject.extraction.learning.templates import Finding, Lesson, Shape, Template, likeness, shape_of
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.selectors import select
 from crawlproject.model.extraction import TEXT_STEPS
 
@@ -43,12 +44,12 @@ def survey(page: ParsedPage, folder: str, fields: list[Field], templates: list[T
     if not any(scores):
         return Survey(shape, None, {}, [])
     found = Survey(shape, index := scores.index(max(scores)), {}, [])
-    setting = Setting.of(page)
+    locale = Locale.of(page)
     for field in fields:
         for rules in templates[index].lesson(field.name).layouts:
-            if (value := apply_rule(page.document, rules[0], field.schema, setting)) is not None:
+            if (value := apply_rule(page.document, rules[0], field.schema, locale)) is not None:
                 found.values[field.name] = (value, describe(rules[0]))
-                others = (apply_rule(page.document, rule, field.schema, setting) for rule in rules[1:])
+                others = (apply_rule(page.document, rule, field.schema, locale) for rule in rules[1:])
                 if any(other is not None and not is_same(other, value) for other in others):
                     found.disputed.append(field.name)
                 break
@@ -59,7 +60,7 @@ def examine(
     page: ParsedPage, fields: list[Field], proposals: dict[str, list[Proposal]], lessons: dict[str, Lesson]
 ) -> dict[str, Finding]:
     """Check values that a model says it copied from the page, and find the rules that give them."""
-    evidence = Evidence(page.document, Setting.of(page))
+    evidence = Evidence(page.document, Locale.of(page))
     return {field.name: _finding(evidence, field, proposals[field.name], lessons[field.name]) for field in fields}
 
 
@@ -67,12 +68,12 @@ def check_written(
     page: ParsedPage, fields: list[Field], proposals: dict[str, list[Proposal]]
 ) -> dict[str, tuple[Any, str]]:
     """The first answer for each field that is valid and rests on the page, with its grounds."""
-    text, setting = page_text(page), Setting(None, page.base_url)
+    text, locale = page_text(page), Locale.of(page).for_programs
     checked = {}
     for field in fields:
         quotes = [quote for _, quote in proposals[field.name] if isinstance(quote, str) and _is_quoted(quote, text)]
         for proposal in proposals[field.name]:
-            value = setting.typed(proposal.value, field.schema)
+            value = locale.typed(proposal.value, field.schema)
             prose = " ".join(_strings(value))
             if value is not None and _has_figures_of(prose, text) and (quotes or _has_words_of(prose, text)):
                 checked[field.name] = (value, f'from "{quotes[0][:120]}"' if quotes else "from the page's words")
@@ -113,7 +114,7 @@ def _finding(evidence: Evidence, field: Field, proposals: list[Proposal], lesson
 
 
 def _result(evidence: Evidence, rule: Rule, field: Field) -> Any:
-    return apply_rule(evidence.scope, rule, field.schema, evidence.setting)
+    return apply_rule(evidence.scope, rule, field.schema, evidence.locale)
 
 
 def _with_meanings(rule: Rule, fresh: list[Rule]) -> Rule:

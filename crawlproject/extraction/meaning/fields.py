@@ -107,7 +107,8 @@ def _without_unit(words: str) -> tuple[str, str]:
         head, _, first = head.rpartition(" ")
         last = first + last
     unit = singular(last)
-    if head and key_of(words) not in BY_KEY and (unit in UNITS or last.upper() in CURRENCY_CODES):
+    is_rate = head.endswith(" per")  # `hours_per_day` is not in days.
+    if head and not is_rate and key_of(words) not in BY_KEY and (unit in UNITS or last.upper() in CURRENCY_CODES):
         return head.removesuffix(" in"), unit if unit in UNITS else last.upper()
     return words, key_of(words) if key_of(words) in UNITS and key_of(words) in BY_KEY else ""
 

@@ -24,9 +24,9 @@ from crawlproject.extraction.elements import (
     text_of,
 )
 from crawlproject.extraction.facts import Fact, Group, element_fact
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.numbers import CURRENCY
-from crawlproject.extraction.readings import Locale
 from crawlproject.extraction.visible.layout import is_teaser
 from crawlproject.extraction.visible.region import Region
 from crawlproject.extraction.visible.shown import Shown

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from crawlproject.extraction.elements import UNSEEN_TAGS
-from crawlproject.extraction.readings import Locale
+from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.visible.layout import Layout
 from crawlproject.extraction.wording import one_line
 
