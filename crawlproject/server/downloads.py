@@ -13,12 +13,14 @@ from typing import IO, Literal
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
+from crawlproject.content.media_types import page_kind
 from crawlproject.model.errors import PageNotFoundError
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import StoredPage
 from crawlproject.server.bodies import INERT_HEADERS, content_reply
 from crawlproject.service.jobs import export_job
 from crawlproject.service.pages import page_at
+from crawlproject.service.sources import source_of, source_text
 from crawlproject.store.database import Database
 
 ContentName = Literal["markdown", "html", "text", "source", "screenshot", "pdf"]
@@ -66,7 +68,7 @@ def download_of(database: Database, job: Job, name: DownloadName) -> Response:
     return file_reply(database.home, f"{job.id}.{_ENDINGS.get(name, name)}", write, {"X-Job-Status": job.status})
 
 
-def file_reply(home: Path, file_name: str, write: Callable[[Path], None], headers: Mapping[str, str]) -> Response:
+def file_reply(home: Path, file_name: str, write: Callable[[Path], object], headers: Mapping[str, str]) -> Response:
     """The file is written whole first, so a failure is an error and never a short download. The name must be ours."""
     # The data folder has room for the job, while the system's may be in memory.
     with tempfile.TemporaryDirectory(prefix="download-", dir=home) as folder:
@@ -80,9 +82,6 @@ def file_reply(home: Path, file_name: str, write: Callable[[Path], None], header
 
 
 def _source_reply(page: StoredPage) -> Response:
-    from crawlproject.content.media_types import page_kind
-    from crawlproject.service.sources import source_of, source_text
-
     kind = page_kind(source := source_of(page))
     if kind == "pdf":
         return content_reply(source.body, _CONTENT_TYPES["pdf"])

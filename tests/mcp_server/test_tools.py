@@ -167,6 +167,15 @@ def test_a_comparison_shows_what_changed_and_what_is_gone(stdio_agent, serve):
     assert "removed" in stdio_agent.refusal("crawl_content", crawl_id="last", content_id=2, format="source")["message"]
 
 
+def test_removed_pages_come_on_top_of_max_items(stdio_agent, serve):
+    site = serve({"/": page("Home", "/a"), "/a": page("A"), "/b": page("B")})
+    stdio_agent.crawl(url=site.url(), formats=["markdown"], max_items=2)
+    site.routes |= {"/": page("Home", "/a", "/b"), "/a": None}
+    crawl = stdio_agent.crawl(url=site.url(), since="last", max_items=2)
+    assert [row["change"] for row in stdio_agent.results(crawl)] == ["changed", "new", "removed"]
+    assert "stop_reason" not in crawl["crawl"]
+
+
 def test_full_replies_end_early_and_the_cursor_loses_nothing(stdio_agent, serve):
     links = [f"/{n}/{'long' * 400}" for n in range(100)]
     site = serve({"/": page("Home", *links)})

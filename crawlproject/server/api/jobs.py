@@ -14,6 +14,7 @@ from crawlproject.report.summary import job_data
 from crawlproject.server.api.guard import PREFIX
 from crawlproject.server.api.shapes import JobList, JobShape, TheJob, body_of
 from crawlproject.server.bodies import JsonObject, json_reply
+from crawlproject.server.cursors import Position, next_cursor
 from crawlproject.server.dependencies import TheService
 from crawlproject.service.extracting import AGAIN_PARAMETERS
 from crawlproject.service.jobs import RESUME_PARAMETERS
@@ -47,16 +48,15 @@ def list_jobs(
     status: JobStatus | None = None,
     kind: JobKind | None = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
-    cursor: Annotated[int, Query(ge=0, le=LAST_POSITION)] = LAST_POSITION,
+    cursor: Position = LAST_POSITION,
 ) -> Response:
     """The newest first, from every entry point."""
     # The store tells an interrupted job from a running one only as it reads it.
     stored_status = "running" if status == "interrupted" else status
-    jobs = service.jobs.newest(
-        limit + 1, JobFilter((stored_status,) if stored_status else (), (kind,) if kind else ()), cursor
-    )
+    matching = JobFilter(statuses=(stored_status,) if stored_status else (), kinds=(kind,) if kind else ())
+    jobs = service.jobs.newest(limit + 1, matching, cursor)
     shown = [job_data(job) for job in jobs[:limit] if status in (None, job.status)]
-    return json_reply({"jobs": shown, "next_cursor": jobs[limit - 1].number if jobs[limit:] else None})
+    return json_reply({"jobs": shown, "next_cursor": next_cursor(jobs, limit)})
 
 
 @router.get("/jobs/{job}", response_model=JobShape)

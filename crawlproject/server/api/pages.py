@@ -21,6 +21,7 @@ from crawlproject.server.access import LINK_SECONDS, Access
 from crawlproject.server.api.guard import PREFIX
 from crawlproject.server.api.shapes import PageList, PageShape, TheJob
 from crawlproject.server.bodies import json_reply
+from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheAccess, TheService
 from crawlproject.server.downloads import ContentName, DownloadName, content_of, download_of
 from crawlproject.service.extracting import retry_page
@@ -31,7 +32,6 @@ from crawlproject.store.events import Event
 
 router = APIRouter(tags=["Pages"])
 
-_Cursor = Annotated[int, Query(ge=0, le=LAST_POSITION)]
 _PROGRESS_SECONDS = 1
 
 
@@ -40,10 +40,10 @@ def list_pages(
     service: TheService,
     access: TheAccess,
     job: TheJob,
-    cursor: _Cursor = 0,
+    cursor: Position = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> Response:
-    """The pages after the cursor, during the run too. A reply stops early at 8 MB."""
+    """The pages after the cursor, during the run too. A reply has fewer if they are large."""
     found = slice_after(service.database, job, cursor, limit)
     pages = [_page(access, job, position, row) for position, row in found.rows.items()]
     return json_reply({"status": job.status, "pages": pages, "next_cursor": found.cursor})
@@ -87,7 +87,7 @@ async def stream_events(
     service: TheService,
     access: TheAccess,
     job: TheJob,
-    after: _Cursor = 0,
+    after: Position = 0,
     last_event_id: Annotated[int | None, Header(ge=0, le=LAST_POSITION)] = None,
 ) -> Response:
     """Server-sent events from the job's start, or after the given id: `started`, `page` and the final status.

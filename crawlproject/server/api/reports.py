@@ -11,6 +11,7 @@ from crawlproject.report.listing import record_data, report_data
 from crawlproject.report.why import explain
 from crawlproject.server.api.shapes import JobShape, TheJob, UrlList
 from crawlproject.server.bodies import json_reply
+from crawlproject.server.cursors import next_cursor
 from crawlproject.server.dependencies import TheService
 from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.results import Results
@@ -36,8 +37,7 @@ def list_urls(
     limit: Annotated[int, Query(ge=1, le=5000)] = 200,
 ) -> Response:
     records = Results(service.database, job).records(state, reason, limit + 1, cursor)
-    next_cursor = records[limit - 1].number if records[limit:] else None
-    return json_reply({"urls": list(map(record_data, records[:limit])), "next_cursor": next_cursor})
+    return json_reply({"urls": list(map(record_data, records[:limit])), "next_cursor": next_cursor(records, limit)})
 
 
 @router.get("/jobs/{job}/why")

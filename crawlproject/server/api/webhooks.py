@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from crawlproject.server.api.shapes import TheJob
+from crawlproject.server.cursors import Position, next_cursor
 from crawlproject.server.dependencies import TheService
-from crawlproject.service.pages import LAST_POSITION
 from crawlproject.webhooks.log import Delivery, deliveries, redeliver
 
 router = APIRouter(tags=["Webhooks"])
@@ -24,11 +24,11 @@ class DeliveryList(BaseModel):
 def list_deliveries(
     service: TheService,
     job: TheJob,
-    cursor: Annotated[int, Query(ge=0, le=LAST_POSITION)] = 0,
+    cursor: Position = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> DeliveryList:
     found = deliveries(service.database, job, cursor, limit + 1)
-    return DeliveryList(deliveries=found[:limit], next_cursor=found[limit - 1].number if found[limit:] else None)
+    return DeliveryList(deliveries=found[:limit], next_cursor=next_cursor(found, limit))
 
 
 @router.post("/jobs/{job}/redeliver", status_code=202)

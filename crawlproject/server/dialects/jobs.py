@@ -10,6 +10,7 @@ from typing import Any
 from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import Job, JobKind, Submission
 from crawlproject.model.language_models import ModelUsage
+from crawlproject.model.parameter_types import LARGEST_COUNT
 from crawlproject.model.spec import JobSpec
 from crawlproject.server.dialects.options import named_as, without_nulls
 from crawlproject.service.service import Service
@@ -18,7 +19,7 @@ from crawlproject.store.jobs import JobStore
 from crawlproject.store.results import Results
 
 # What a job may fetch on top of the pages that it is to return, for those that fail or only lead on.
-SPARE_FETCHES = 10_000
+_SPARE_FETCHES = 10_000
 
 _UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-4000-8000-([0-9a-f]{12})")
 
@@ -32,6 +33,11 @@ def part_of(job: Job, uuid: str) -> int:
     """0 if the UUID is of no part of the job."""
     match = _UUID.fullmatch(uuid.lower())
     return int(match[3], 16) if match and match[1] + match[2] == job.id else 0
+
+
+def returning_at_most(pages: int) -> dict[str, int]:
+    """The parameters for a vendor's limit that counts only the returned pages."""
+    return {"max_items": pages, "max_pages": min(pages + _SPARE_FETCHES, LARGEST_COUNT)}
 
 
 def queue_job(

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from starlette.requests import HTTPConnection
 
 from crawlproject.model.jobs import Job
 from crawlproject.server.api.guard import PREFIX, require_key
+from crawlproject.server.callers import origin_of
 from crawlproject.server.dependencies import TheAccess
 from crawlproject.server.downloads import ContentName
 from crawlproject.server.failures import Failure, routes_that_answer
-from crawlproject.service.pages import LAST_POSITION
 
-Offset = Annotated[int, Query(ge=0, le=LAST_POSITION)]
 # A URL for a page's content that needs no key, by the job, the page's position and the format.
 Linker = Callable[[Job, int, ContentName], str]
 
@@ -24,11 +23,6 @@ def keyed_router(
     prefix: str, answer: Callable[[Failure, Request], Response], guard: Callable[..., object] = require_key
 ) -> APIRouter:
     return APIRouter(prefix=prefix, route_class=routes_that_answer(answer), dependencies=[Depends(guard)])
-
-
-def origin_of(request: HTTPConnection) -> str:
-    """As the caller reached us."""
-    return str(request.base_url.replace(scheme="https" if request.url.is_secure else "http")).rstrip("/")
 
 
 async def _linker(request: HTTPConnection, access: TheAccess) -> Linker:

@@ -11,9 +11,11 @@ from pydantic import Field
 from crawlproject.model.content import Format
 from crawlproject.model.errors import InvalidParameterError, PageNotFoundError
 from crawlproject.model.jobs import Job
-from crawlproject.model.pages import StoredPage
+from crawlproject.model.pages import StoredPage, is_removed
 from crawlproject.model.parameter_types import NUMBER
 from crawlproject.report.summary import job_data
+from crawlproject.server.dialects.zenrows.scrape_options import one_or_many
+from crawlproject.service.sources import source_text
 
 DocumentFormat = Literal["markdown", "text", "html", "source", "links", "chunks", "data", "diff", "screenshot", "pdf"]
 MaxChars = Annotated[int, Field(ge=1000, le=10_000_000, description="Most characters of the page to return."), NUMBER]
@@ -36,19 +38,17 @@ def formats_behind(name: DocumentFormat) -> tuple[Format, ...]:
     return tuple(format for format in get_args(Format) if format == ("html" if name == "source" else name))
 
 
-def with_single_matches(job: Job, page: StoredPage) -> StoredPage:
-    """A field of ZenRows' css_extractor is stored as a list, and shown as one only if it has several matches."""
+def with_css_fields(job: Job, page: StoredPage) -> StoredPage:
+    """The fields that came from a css_extractor, as ZenRows shows them."""
     data, names = page.row.get("data") or {}, job.submission.annotations.get(CSS_FIELDS, ())
-    singles = {name: data[name][0] for name in names if isinstance(data.get(name), list) and len(data[name]) == 1}
-    return page._replace(row=page.row | {"data": data | singles}) if singles else page
+    fields = {name: one_or_many(data[name]) for name in names if isinstance(data.get(name), list)}
+    return page._replace(row=page.row | {"data": data | fields}) if fields else page
 
 
 def document(page: StoredPage, name: DocumentFormat) -> Any:
     """None if the page has none. One that was removed since an earlier crawl has no response."""
     if name != "source" or page.response is None:
         return page.row.get(name)
-    from crawlproject.service.sources import source_text
-
     return source_text(page) or page.row.get("html")
 
 
@@ -58,7 +58,7 @@ def blocks(
     """`address` has the arguments by which crawl_content finds the page."""
     url, content = page.row["url"], document(page, name)
     if content is None and not (name == "data" and name in page.row):
-        cause = "it was removed" if page.row.get("change") == "removed" else "the crawl made none; try markdown"
+        cause = "it was removed" if is_removed(page.row) else "the crawl made none; try markdown"
         raise PageNotFoundError(f"{url} has no {name}: {cause}")
     if name in ("screenshot", "pdf"):
         too_large = f"[The {name} is too large for a reply. crawl_download of {address['crawl_id']} has it in base64.]"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
 import anyio
@@ -43,10 +43,7 @@ def _download(service: TheService, crawl_id: str) -> Response:
     from crawlproject.server.mcp.views import CrawlView
 
     view = CrawlView.find(service, crawl_id)
-
-    def write(target: Path) -> None:
-        write_lines(view, target)
-
+    write = partial(write_lines, view)
     return file_reply(service.home, f"{view.job.id}.jsonl", write, {"X-Crawl-Status": view.status})
 
 

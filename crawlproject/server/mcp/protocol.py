@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from mcp.server.lowlevel import Server
 
 from crawlproject.model.errors import CrawlProjectError
 from crawlproject.server.access import Access
+from crawlproject.server.callers import origin_of
 from crawlproject.server.mcp.replies import error_reply
 from crawlproject.server.mcp.tool import Call
 from crawlproject.server.mcp.tools import TOOLS
@@ -38,7 +38,7 @@ def create_server(service: Service, access: Access | None = None) -> Server[Any]
         if (tool := tools.get(request.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"there is no tool {request.name[:80]!r}; use {', '.join(tools)}")
         given = request.arguments or {}
-        signed_url: Callable[[str], str] | None = partial(_signed_url, access, context) if access else None
+        signed_url = partial(_signed_url, access, context) if access else None
         try:
             arguments, parameters = tool.read(given)
             return await tool.run(Call(service, context.session.report_progress, signed_url, parameters), arguments)
@@ -57,6 +57,5 @@ def create_server(service: Service, access: Access | None = None) -> Server[Any]
 
 
 def _signed_url(access: Access, context: _Context, path: str) -> str:
-    """On the host by which this client reached us."""
     assert context.request is not None
-    return str(context.request.base_url).removesuffix("/") + access.signed_link(path)
+    return origin_of(context.request) + access.signed_link(path)

@@ -7,9 +7,11 @@ from typing import Any
 
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
+from crawlproject.model.pages import is_removed
 from crawlproject.report.summary import advice_for, job_data
+from crawlproject.server.cursors import cursor_number
 from crawlproject.server.dialects.options import without_nulls
-from crawlproject.server.dialects.zenrows.translation import DIALECT, Crawl, cursor_number
+from crawlproject.server.dialects.zenrows.results import Crawl
 from crawlproject.server.mcp.bounds import leading, shrunk
 from crawlproject.server.mcp.documents import document, usual_format
 from crawlproject.service.jobs import stored_pages
@@ -19,6 +21,7 @@ from crawlproject.store.database import Database
 from crawlproject.store.results import Results
 
 _ROW_FACTS = ("title", "change", "data", ERROR_KEY)
+_MOST_ERROR_BYTES = 2000
 
 
 class CrawlView:
@@ -29,7 +32,6 @@ class CrawlView:
         self._database = database
         self._crawl = Crawl(database, job)
         self._results = Results(database, job)
-        self._is_zenrows = job.submission.dialect == DIALECT
 
     @classmethod
     def find(cls, service: Service, name: str) -> CrawlView:
@@ -45,12 +47,15 @@ class CrawlView:
         heading = {"ok": True, "crawl_id": self.job.id, "status": self.status}
         if error := self._crawl.standing().get("error"):
             cause = {"message": "The crawl failed.", "server_code": error["code"], "detail": error["detail"]}
-            heading |= {"ok": False, "error": shrunk({"code": "CRAWL_FAILED", **cause}, 2000)}
+            heading |= {"ok": False, "error": shrunk({"code": "CRAWL_FAILED", **cause}, _MOST_ERROR_BYTES)}
         return heading
+
+    def summary(self) -> dict[str, Any]:
+        return self.heading() | {"crawl": self.described()}
 
     def described(self) -> dict[str, Any]:
         crawl = self._crawl.described() | {"status": self.status}
-        if not self._is_zenrows:
+        if not self._crawl.is_zenrows:
             facts = job_data(self.job)
             crawl |= without_nulls({name: facts[name] for name in ("complete", "understood_as", "parameters")})
             crawl["output_format"] = usual_format(self.job).replace("source", "html")
@@ -62,12 +67,12 @@ class CrawlView:
 
     def results(self, cursor: str | None, limit: int) -> tuple[list[dict[str, Any]], str | None]:
         """The rows that fit in a reply, and the next cursor."""
-        page, after = self._crawl.results(cursor, limit), cursor_number(cursor) or 0
-        rows = leading(page.results if self._is_zenrows else self._with_facts(page.results, after))
+        page, after = self._crawl.results(cursor, limit), cursor_number(cursor, 0)
+        rows = leading(page.results if self._crawl.is_zenrows else self._with_facts(page.results, after))
         return rows, page.next_cursor if len(rows) == len(page.results) else str(after + len(rows))
 
     def download_lines(self) -> Iterator[dict[str, Any]]:
-        if self._is_zenrows:
+        if self._crawl.is_zenrows:
             yield from self._crawl.download_lines()
             return
         name = usual_format(self.job)
@@ -77,11 +82,11 @@ class CrawlView:
             yield line if content is None else line | {"content_status": "fetched", "content": content}
 
     def advice(self) -> list[str]:
-        is_empty = self._is_zenrows and self.job.status == "completed" and not self._crawl.count
-        notes = ["There are no results: the start page itself is never one."] * is_empty
+        is_empty = self._crawl.is_zenrows and self.job.status == "completed" and not self._crawl.count
+        notes = ["There are no results: the start page itself is never one."] if is_empty else []
         return notes + advice_for(self.job, self._results)
 
     def _with_facts(self, results: list[dict[str, Any]], after: int) -> Iterator[dict[str, Any]]:
         for result, (_, row) in zip(results, rows_after(self._database, self.job, after, len(results)), strict=False):
             facts = {name: row[name] for name in _ROW_FACTS if name in row}
-            yield ({"url": row["url"]} if row.get("change") == "removed" else result) | facts
+            yield ({"url": row["url"]} if is_removed(row) else result) | facts

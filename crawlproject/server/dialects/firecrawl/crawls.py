@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Annotated, Any
 
 import orjson
 from fastapi import Depends, Header, Query, Request, Response
-from starlette.exceptions import HTTPException
 
 from crawlproject.model.jobs import Job, JobKind, Submission, UrlRecord
 from crawlproject.report.listing import record_facts
 from crawlproject.server.bodies import JsonObject, json_reply
+from crawlproject.server.callers import origin_of
+from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.firecrawl.documents import Documents
 from crawlproject.server.dialects.firecrawl.replies import answer, state_of
@@ -23,7 +23,8 @@ from crawlproject.server.dialects.firecrawl.translation import (
     invalid_urls,
 )
 from crawlproject.server.dialects.jobs import find_job, queue_job, uuid_of
-from crawlproject.server.dialects.routing import Offset, TheLinker, keyed_router, origin_of
+from crawlproject.server.dialects.routing import TheLinker, keyed_router
+from crawlproject.server.dialects.waiting import cancel_job
 from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
 from crawlproject.store.results import Results
@@ -77,7 +78,7 @@ def get_status(
     service: TheService,
     link: TheLinker,
     job: _TheJob,
-    skip: Offset = 0,
+    skip: Position = 0,
     limit: Annotated[int | None, Query(ge=1, le=LAST_POSITION)] = None,
 ) -> Response:
     state, documents, size = state_of(service.database, job), [], 0
@@ -94,11 +95,8 @@ def get_status(
 @router.delete("/crawl/{job_id}")
 @router.delete("/batch/scrape/{job_id}")
 async def cancel(service: TheService, job: _TheJob) -> Response:
-    job = await service.stop(job)
-    status = await asyncio.to_thread(lambda: state_of(service.database, job)["status"])
-    if status != "cancelled":
-        raise HTTPException(409, f"the job has {status} already")
-    return json_reply({"success": True, "status": status})
+    await cancel_job(service, job)
+    return json_reply({"success": True, "status": "cancelled"})
 
 
 @router.get("/crawl/{job_id}/errors")

@@ -36,7 +36,7 @@ async def scrape(request: Request, service: TheService, link: TheLinker, body: J
     submission = Submission("scrape", dialect=DIALECT, annotations=options.annotations())
     try:
         async with asyncio.timeout(options.timeout and options.timeout / 1000):
-            job = await scrape_page(request, service, options.parameters(), submission, OPTION_NAMES)
+            job, _ = await scrape_page(request, service, options.parameters(), submission, OPTION_NAMES)
     except TimeoutError:
         raise HTTPException(408, f"timeout: the page was not read in {options.timeout:,} ms") from None
     document = await asyncio.to_thread(lambda: next(Documents(service.database, job, link).after(0, 1)))

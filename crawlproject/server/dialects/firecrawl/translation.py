@@ -11,7 +11,7 @@ from crawlproject.model.parameter_types import NUMBER, Count
 from crawlproject.model.spec import typed_url
 from crawlproject.server.dialects.firecrawl.formats import Data
 from crawlproject.server.dialects.firecrawl.scrape_options import OPTION_NAMES, FirecrawlOptions, Location, PageOptions
-from crawlproject.server.dialects.jobs import SPARE_FETCHES
+from crawlproject.server.dialects.jobs import returning_at_most
 from crawlproject.server.dialects.options import CamelOptions
 from crawlproject.server.dialects.paths import path_regex, url_regex
 
@@ -19,11 +19,10 @@ CRAWL_OPTION_NAMES = OPTION_NAMES | {
     "include": "includePaths",
     "exclude": "excludePaths",
     "depth": "maxDiscoveryDepth",
-    "max_pages": "limit",
     "instruction": "prompt",
     "prompt": "scrapeOptions.formats.json.prompt",
 }
-MAP_OPTION_NAMES = OPTION_NAMES | {"max_pages": "limit", "max_seconds": "timeout", "instruction": "search"}
+MAP_OPTION_NAMES = OPTION_NAMES | {"max_seconds": "timeout", "instruction": "search"}
 EXTRACT_OPTION_NAMES = OPTION_NAMES | {"url": "urls"}
 
 _Sitemap = Literal["include", "skip", "only"]
@@ -104,8 +103,7 @@ class CrawlOptions(FirecrawlOptions):
             "include": self._patterns("includePaths", self.include_paths),
             "exclude": self._patterns("excludePaths", self.exclude_paths),
             "depth": self.max_discovery_depth,
-            "max_items": self.limit,
-            "max_pages": self.limit + SPARE_FETCHES,
+            **returning_at_most(self.limit),
             "sitemap": self.sitemap,
             "ignore_query": self.ignore_query_parameters,
             "scope": "any" if self.allow_external_links else "host" if self.crawl_entire_domain else "path",
@@ -139,8 +137,7 @@ class MapOptions(FirecrawlOptions):
             "sitemap": self.sitemap,
             "subdomains": self.include_subdomains,
             "ignore_query": self.ignore_query_parameters,
-            "max_items": self.limit,
-            "max_pages": self.limit + SPARE_FETCHES,
+            **returning_at_most(self.limit),
             "max_seconds": self.timeout and self.timeout / 1000,
         }
 

@@ -68,5 +68,5 @@ def get_page(service: TheService, request_id: str) -> Response:
 
 async def _one_page(request: Request, service: Service, options: PageOptions, formats: str) -> Response:
     parameters = options.parameters() | {"formats": formats}
-    job = await scrape_page(request, service, parameters, Submission("scrape", dialect=DIALECT), PAGE_OPTION_NAMES)
+    job, _ = await scrape_page(request, service, parameters, Submission("scrape", dialect=DIALECT), PAGE_OPTION_NAMES)
     return json_reply(await asyncio.to_thread(lambda: page_reply(service.database, job)))

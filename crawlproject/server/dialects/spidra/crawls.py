@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import asyncio
 import math
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Response
-from starlette.exceptions import HTTPException
 
 from crawlproject.model.errors import InvalidParameterError, PageError
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job, Submission
 from crawlproject.server.bodies import JsonObject, json_reply
+from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.jobs import find_job, part_of, queue_job, tokens_in, uuid_of, why_it_ended
 from crawlproject.server.dialects.options import named_as
-from crawlproject.server.dialects.routing import Offset, TheLinker, keyed_router
+from crawlproject.server.dialects.routing import TheLinker, keyed_router
 from crawlproject.server.dialects.spidra import results
 from crawlproject.server.dialects.spidra.archive import parts_named, write_archive
 from crawlproject.server.dialects.spidra.errors import answer
 from crawlproject.server.dialects.spidra.translation import CRAWL_OPTION_NAMES, DIALECT, CrawlOptions, ExtractOptions
+from crawlproject.server.dialects.waiting import cancel_job
 from crawlproject.server.downloads import file_reply
 from crawlproject.service.extracting import retry_page
 from crawlproject.service.pages import page_at, page_count, rows_after
@@ -89,7 +89,7 @@ def get_crawl(service: TheService, link: TheLinker, job: _TheJob) -> Response:
 
 @router.get("/{job_id}/pages")
 def get_pages(
-    service: TheService, link: TheLinker, job: _TheJob, offset: Offset = 0, limit: _Limit = _MOST_PAGES
+    service: TheService, link: TheLinker, job: _TheJob, offset: Position = 0, limit: _Limit = _MOST_PAGES
 ) -> Response:
     limit = min(limit, _MOST_PAGES)
     rows = rows_after(service.database, job, offset, limit)
@@ -101,15 +101,12 @@ def get_pages(
 
 @router.delete("/{job_id}")
 async def cancel(service: TheService, job: _TheJob) -> Response:
-    job = await service.stop(job)
-    status = await asyncio.to_thread(lambda: results.status_of(service.database, job))
-    if status != "cancelled":
-        raise HTTPException(409, f"the crawl has {status} already")
-    return json_reply({"status": status, "jobId": uuid_of(job)})
+    await cancel_job(service, job)
+    return json_reply({"status": "cancelled", "jobId": uuid_of(job)})
 
 
 @router.get("/{job_id}/report")
-def report(service: TheService, job: _TheJob, reason: str = "", offset: Offset = 0, limit: _Limit = 200) -> Response:
+def report(service: TheService, job: _TheJob, reason: str = "", offset: Position = 0, limit: _Limit = 200) -> Response:
     if not job.has_ended:
         return json_reply({"status": "success", "report": None, "message": "The report is ready when the crawl ends."})
     found = results.report_of(service.database, job, reason or None, offset, min(limit, _MOST_SKIPPED_URLS))

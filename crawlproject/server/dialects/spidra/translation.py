@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from crawlproject.model.extraction import AUTO
 from crawlproject.model.parameter_types import NUMBER, Count
-from crawlproject.server.dialects.jobs import SPARE_FETCHES
+from crawlproject.server.dialects.jobs import returning_at_most
 from crawlproject.server.dialects.options import CamelOptions, without_nulls
 from crawlproject.server.dialects.paths import path_regex
 
@@ -22,7 +22,6 @@ CRAWL_OPTION_NAMES = OPTION_NAMES | {
     "instruction": "crawlInstruction",
     "prompt": "transformInstruction",
     "depth": "maxDepth",
-    "max_pages": "maxPages",
     "include": "includePaths",
     "exclude": "excludePaths",
     "webhook": "webhookUrl",
@@ -32,12 +31,12 @@ _REGEX_SIGN = re.compile(r"[\^$(|\\]|\.\*")
 _Text = Annotated[str | None, AfterValidator(lambda text: text.strip() or None)]
 
 
-def path_pattern(text: str) -> str:
+def _path_pattern(text: str) -> str:
     """Spidra does not say which patterns are regular expressions. Its globs and substrings are like ours."""
     return path_regex(text) if _REGEX_SIGN.search(text) else text
 
 
-_Path = Annotated[str, AfterValidator(path_pattern)]
+_Path = Annotated[str, AfterValidator(_path_pattern)]
 
 
 class _Fetching(CamelOptions):
@@ -90,8 +89,7 @@ class CrawlOptions(_Fetching, ExtractOptions):
             **self.data_parameters(),
             "url": self.base_url,
             "instruction": None if self.crawl_instruction == ALL_PAGES else self.crawl_instruction,
-            "max_items": self.max_pages,
-            "max_pages": self.max_pages + SPARE_FETCHES,
+            **returning_at_most(self.max_pages),
             "depth": self.max_depth,
             "include": self.include_paths,
             "exclude": self.exclude_paths,

@@ -11,11 +11,15 @@ from fastapi import Depends, Header, Query, Request, Response
 
 from crawlproject.model.jobs import Job
 from crawlproject.server.bodies import JsonObject, content_reply, json_reply
+from crawlproject.server.callers import origin_of
+from crawlproject.server.cursors import cursor_number, cursor_text, next_cursor
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.jobs import find_job
-from crawlproject.server.dialects.routing import keyed_router, origin_of
+from crawlproject.server.dialects.options import without_nulls
+from crawlproject.server.dialects.routing import keyed_router
 from crawlproject.server.dialects.zenrows.problems import answer_for_crawl
-from crawlproject.server.dialects.zenrows.translation import DIALECT, Crawl, crawl_job, cursor_number
+from crawlproject.server.dialects.zenrows.results import Crawl
+from crawlproject.server.dialects.zenrows.translation import DIALECT, crawl_job
 from crawlproject.server.downloads import file_reply
 from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
@@ -45,9 +49,9 @@ def create(
 
 @router.get("")
 def list_crawls(service: TheService, cursor: str = "", limit: Annotated[int, Query(ge=1, le=100)] = 20) -> Response:
-    jobs = service.jobs.newest(limit + 1, _CRAWLS, cursor_number(cursor) or LAST_POSITION)
+    jobs = service.jobs.newest(limit + 1, _CRAWLS, cursor_number(cursor, LAST_POSITION))
     crawls = [Crawl(service.database, job).described() for job in jobs[:limit]]
-    return json_reply({"crawls": crawls} | ({"next_cursor": str(jobs[limit - 1].number)} if jobs[limit:] else {}))
+    return json_reply(without_nulls({"crawls": crawls, "next_cursor": cursor_text(next_cursor(jobs, limit))}))
 
 
 @router.get("/{crawl_id}")

@@ -11,7 +11,7 @@ from crawlproject.model.errors import InvalidParameterError, PageNotFoundError
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import StoredPage
 from crawlproject.report.why import explain
-from crawlproject.server.dialects.zenrows.translation import Crawl
+from crawlproject.server.dialects.zenrows.results import Crawl
 from crawlproject.server.mcp.documents import (
     USUAL_CHARS,
     DocumentFormat,
@@ -19,14 +19,14 @@ from crawlproject.server.mcp.documents import (
     blocks,
     formats_behind,
     usual_format,
-    with_single_matches,
+    with_css_fields,
 )
 from crawlproject.server.mcp.tool import READS_STORE, Arguments, Call, CrawlId, Tool
 from crawlproject.service.jobs import stored_pages
 from crawlproject.store.database import Database
 from crawlproject.store.results import Item, Results
 
-_CONTENT_ID = re.compile(r"(?:.*/v1/crawls/(\w+)/contents/)?(?:ct_)?([0-9]{1,9})/?")
+_CONTENT_URL = re.compile(r"/v1/crawls/(\w+)/contents/(\w+)/?$")
 _MOST_REDIRECTS = 5
 
 
@@ -58,25 +58,21 @@ def crawl_content(call: Call, given: _Request) -> CallToolResult:
         name = given.format or usual_format(job)
         [page] = stored_pages(database, job, formats_behind(name), name == "source", [_item(database, job, wanted)])
     address = {"crawl_id": job.id, "content_id": wanted}
-    return CallToolResult(content=blocks(with_single_matches(job, page), name, address, given.max_chars, given.offset))
+    return CallToolResult(content=blocks(with_css_fields(job, page), name, address, given.max_chars, given.offset))
 
 
 def _item(database: Database, job: Job, wanted: str) -> Item:
-    if match := _CONTENT_ID.fullmatch(wanted):
-        if match[1] not in (None, job.id):
-            raise PageNotFoundError(f"that content_url belongs to crawl {match[1]}, not to {job.id}")
-        item = _item_numbered(database, job, int(match[2]))
+    results, content_url = Results(database, job), _CONTENT_URL.search(wanted)
+    if content_url and content_url[1] != job.id:
+        raise PageNotFoundError(f"that content_url belongs to crawl {content_url[1]}, not to {job.id}")
+    if not content_url and re.search("[/.]", wanted):
+        item = _item_at(results, job, wanted)
     else:
-        item = _item_at(Results(database, job), job, wanted) if re.search("[/.]", wanted) else None
+        position = Crawl(database, job).position_of(content_url[2] if content_url else wanted)
+        item = next(results.published(position - 1, position)) if position else None
     if item is None:
         raise PageNotFoundError(f"crawl {job.id} has no content {wanted[:200]!r}; crawl_results lists what it has")
     return item
-
-
-def _item_numbered(database: Database, job: Job, number: int) -> Item | None:
-    urls = [row["url"] for row in Crawl(database, job).results(str(number - 1), 1).results] if number else []
-    # Where the results leave out the start page, they are one behind the stored pages.
-    return next((item for item in Results(database, job).published(number - 1, number + 1) if item.url in urls), None)
 
 
 def _item_at(results: Results, job: Job, url: str) -> Item | None:

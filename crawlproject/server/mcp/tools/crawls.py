@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable
 from itertools import count
-from typing import Any
 
 from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import Field
 
-from crawlproject.model.jobs import Job
-from crawlproject.server.dialects.zenrows.translation import cursor_number
+from crawlproject.server.cursors import cursor_number, cursor_text, next_cursor
+from crawlproject.server.dialects.options import without_nulls
 from crawlproject.server.mcp.bounds import leading, shrunk
 from crawlproject.server.mcp.replies import json_reply, note
 from crawlproject.server.mcp.tool import READS_STORE, Arguments, Call, CrawlId, Cursor, Tool
@@ -21,6 +19,7 @@ from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
 
 _LISTED = JobFilter(kinds=("crawl", "batch", "map", "extract"))
+_MOST_LISTED_BYTES = 2500
 _FIRST_URLS = 20
 _PROGRESS_SECONDS = 1
 
@@ -45,35 +44,36 @@ class _List(Arguments):
 
 def crawl_get(call: Call, given: _Results) -> CallToolResult:
     view = CrawlView.find(call.service, given.crawl_id)
-    results, next_cursor = view.results(given.cursor, given.limit)
-    page = {"results": results, "next_cursor": next_cursor}
-    return json_reply(view.heading() | {"crawl": view.described()} | view.merged() | page)
+    results, cursor = view.results(given.cursor, given.limit)
+    page = {"results": results, "next_cursor": cursor}
+    return json_reply(view.summary() | view.merged() | page)
 
 
 def crawl_results(call: Call, given: _Results) -> CallToolResult:
     view = CrawlView.find(call.service, given.crawl_id)
-    results, next_cursor = view.results(given.cursor, given.limit)
-    if next_cursor is None:
+    results, cursor = view.results(given.cursor, given.limit)
+    if cursor is None:
         notes = ["These are the last results.", *view.advice()]
     else:
-        notes = ["The crawl has not ended yet."] * (view.job.is_under_way)
+        notes = ["The crawl has not ended yet."] if view.job.is_under_way else []
         notes.append("For more, call again with next_cursor as cursor.")
-    page = {"count": len(results), "partial": next_cursor is not None, "next_cursor": next_cursor}
+    page = {"count": len(results), "partial": cursor is not None, "next_cursor": cursor}
     return json_reply(view.heading() | page | note(notes) | view.merged() | {"results": results})
 
 
 def crawl_list(call: Call, given: _List) -> CallToolResult:
-    jobs = call.service.jobs.newest(given.limit + 1, _LISTED, cursor_number(given.cursor) or LAST_POSITION)
-    crawls = leading(shrunk(CrawlView(call.service.database, job).described(), 2500) for job in jobs[: given.limit])
-    more = {"next_cursor": str(jobs[len(crawls) - 1].number)} if len(crawls) < len(jobs) else {}
+    jobs = call.service.jobs.newest(given.limit + 1, _LISTED, cursor_number(given.cursor, LAST_POSITION))
+    views = (CrawlView(call.service.database, job) for job in jobs[: given.limit])
+    crawls = leading(shrunk(view.described(), _MOST_LISTED_BYTES) for view in views)
+    more = without_nulls({"next_cursor": cursor_text(next_cursor(jobs, len(crawls)))})
     return json_reply({"ok": True, "count": len(crawls), **more, "crawls": crawls})
 
 
 async def crawl_stop(call: Call, given: _Crawl) -> CallToolResult:
-    def about(view: CrawlView) -> dict[str, Any]:
-        return note(["Fetches in flight may still add results; crawl_wait waits for them."] * view.job.is_under_way)
-
-    return await _reply(call, await call.service.stop(await call.service.find(given.crawl_id)), about)
+    job = await call.service.stop(await call.service.find(given.crawl_id))
+    summary = await asyncio.to_thread(lambda: CrawlView(call.service.database, job).summary())
+    notes = ["Fetches in flight may still add results; crawl_wait waits for them."] if job.is_under_way else []
+    return json_reply(summary | note(notes))
 
 
 async def crawl_wait(call: Call, given: _Wait) -> CallToolResult:
@@ -85,24 +85,16 @@ async def crawl_wait(call: Call, given: _Wait) -> CallToolResult:
         await call.report_progress(poll, None, f"{job.status}: {counts.fetched} pages fetched, {counts.failed} failed")
         if not job.is_under_way or time.monotonic() >= deadline:
             break
-    return await _reply(call, job, _after_waiting)
+    return await asyncio.to_thread(lambda: _after_waiting(CrawlView(call.service.database, job)))
 
 
-def _after_waiting(view: CrawlView) -> dict[str, Any]:
-    results, next_cursor = view.results(None, _FIRST_URLS)
+def _after_waiting(view: CrawlView) -> CallToolResult:
+    results, _ = view.results(None, _FIRST_URLS)
     if view.job.is_under_way:
         notes = ["The crawl has not ended yet; call crawl_wait again."]
     else:
-        notes = view.advice() + ["crawl_results and crawl_download give every result."] * bool(results or next_cursor)
-    return {"first_urls": [row["url"] for row in results]} | view.merged() | note(notes)
-
-
-async def _reply(call: Call, job: Job, about: Callable[[CrawlView], dict[str, Any]]) -> CallToolResult:
-    def compose() -> CallToolResult:
-        view = CrawlView(call.service.database, job)
-        return json_reply(view.heading() | {"crawl": view.described()} | about(view))
-
-    return await asyncio.to_thread(compose)
+        notes = view.advice() + (["crawl_results and crawl_download give every result."] if results else [])
+    return json_reply(view.summary() | {"first_urls": [row["url"] for row in results]} | view.merged() | note(notes))
 
 
 TOOLS = (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any, Literal
 
 from mcp.types import CallToolResult
@@ -48,8 +47,7 @@ class _Request(Arguments):
 
 def crawl_create(call: Call, given: _Request) -> CallToolResult:
     job = call.service.create(*job_for(given.model_dump(exclude_none=True) | call.parameters))
-    view = CrawlView(call.service.database, job)
-    return json_reply(view.heading() | {"crawl": view.described()})
+    return json_reply(CrawlView(call.service.database, job).summary())
 
 
 def job_for(given: dict[str, Any]) -> tuple[JobSpec, Submission]:
@@ -59,16 +57,18 @@ def job_for(given: dict[str, Any]) -> tuple[JobSpec, Submission]:
     for ours, theirs in OPTION_NAMES.items():
         if ours in given and theirs in given:
             raise InvalidParameterError(f"{ours}: give either {ours} or {theirs}; plain text works in both")
-    if any(map(given.get, _CHOOSING_RESULTS)) or given.get("depth") == 0 or _has_our_webhook(given):
+    if any(map(given.get, _CHOOSING_RESULTS)) or given.get("depth") == 0 or _is_our_webhook(given.get("webhook")):
         return _own_job(given)
-    return crawl_job(*_sorted_out(given))
+    return crawl_job(*_split_by_owner(given))
 
 
-def _has_our_webhook(given: dict[str, Any]) -> bool:
-    with suppress(InvalidParameterError):
-        if "webhook" not in given or CrawlWebhook.parse(given["webhook"]):
-            return False
-    return True
+def _is_our_webhook(webhook: Any) -> bool:
+    """Whatever ZenRows would not take is."""
+    try:
+        CrawlWebhook.parse(webhook)
+    except InvalidParameterError:
+        return webhook is not None
+    return False
 
 
 def _own_job(given: dict[str, Any]) -> tuple[JobSpec, Submission]:
@@ -80,12 +80,12 @@ def _own_job(given: dict[str, Any]) -> tuple[JobSpec, Submission]:
     if "urls" in given:
         spec = JobSpec.parse({name: value for name, value in given.items() if name != "discovery"} | exact)
     else:
-        zenrows, own = _sorted_out(given)
+        zenrows, own = _split_by_owner(given)
         spec, _ = crawl_job(zenrows, own | exact | {"max_items": CrawlOptions.parse(zenrows).max_items})
     return spec, Submission("batch" if spec.urls else "crawl", annotations={"output_format": output_format})
 
 
-def _sorted_out(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _split_by_owner(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """ZenRows' parameters, and ours."""
     zenrows = {name: value for name, value in given.items() if name in CrawlOptions.model_fields}
     return zenrows, {name: value for name, value in given.items() if name not in zenrows}

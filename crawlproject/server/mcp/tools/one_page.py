@@ -16,7 +16,7 @@ from crawlproject.model.pages import StoredPage
 from crawlproject.model.parameter_types import FORMATS
 from crawlproject.model.spec import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS, JobSpec, one_page_spec
 from crawlproject.server.dialects.options import named_as, without_nulls
-from crawlproject.server.dialects.zenrows.scrape import ScrapeOptions
+from crawlproject.server.dialects.zenrows.scrape_options import ScrapeOptions
 from crawlproject.server.mcp.bounds import MOST_LIST_BYTES, shrunk
 from crawlproject.server.mcp.documents import (
     CSS_FIELDS,
@@ -26,7 +26,7 @@ from crawlproject.server.mcp.documents import (
     blocks,
     document,
     formats_behind,
-    with_single_matches,
+    with_css_fields,
 )
 from crawlproject.server.mcp.replies import ToolError, json_reply, note
 from crawlproject.server.mcp.tool import READS_WEB, Arguments, Call, Tool
@@ -76,7 +76,7 @@ class _Page(Arguments):
     async def fetch(self, call: Call, spec: JobSpec) -> tuple[Job, StoredPage]:
         fields = list(spec.selectors or ()) if self.css_extractor else []
         job, row = await on_demand.scrape(call.service, spec, Submission("scrape", annotations={CSS_FIELDS: fields}))
-        return job, with_single_matches(job, StoredPage(row, None))
+        return job, with_css_fields(job, StoredPage(row, None))
 
 
 class _Scrape(_Page):

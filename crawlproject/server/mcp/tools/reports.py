@@ -8,13 +8,13 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from crawlproject.model.errors import InvalidParameterError
-from crawlproject.model.jobs import Job, UrlRecord, UrlState
+from crawlproject.model.jobs import Job, UrlState
 from crawlproject.report.listing import record_data
 from crawlproject.report.reasons import REASONS
 from crawlproject.report.summary import advice_for, job_data
 from crawlproject.report.why import explain
+from crawlproject.server.cursors import cursor_number, cursor_text, next_cursor
 from crawlproject.server.dialects.options import without_nulls
-from crawlproject.server.dialects.zenrows.translation import cursor_number
 from crawlproject.server.mcp.bounds import leading
 from crawlproject.server.mcp.replies import json_reply
 from crawlproject.server.mcp.tool import READS_STORE, Arguments, Call, CrawlId, Cursor, Tool
@@ -38,9 +38,7 @@ def crawl_report(call: Call, given: _Question) -> CallToolResult:
     if given.url and (given.state or given.reason):
         raise InvalidParameterError("url: explains one URL; leave out state and reason")
     if given.url:
-        answer = explain(job, results, given.url)
-        facts = _facts(answer.record) if answer.record else {}
-        body = facts | {"url": answer.url, "state": answer.state, "explanation": answer.explanation}
+        body = without_nulls(explain(job, results, given.url).data)
     else:
         body = _listing(results, given) if given.state or given.reason else _overview(job, results)
     return json_reply({"ok": True, "crawl_id": job.id, **body})
@@ -69,15 +67,10 @@ def _by_reason(results: Results, state: UrlState) -> dict[str, Any]:
 
 def _listing(results: Results, given: _Question) -> dict[str, Any]:
     state = given.state or ("skipped" if given.reason in REASONS else "failed")
-    after = cursor_number(given.cursor)
-    records = results.records(state, given.reason, given.limit + 1, -1 if after is None else after)
-    urls = leading(map(_facts, records[: given.limit]))
-    next_cursor = str(records[len(urls) - 1].number) if len(urls) < len(records) else None
-    return {"state": state, "count": len(urls), "next_cursor": next_cursor, "urls": urls}
-
-
-def _facts(record: UrlRecord) -> dict[str, Any]:
-    return without_nulls(record_data(record))
+    records = results.records(state, given.reason, given.limit + 1, cursor_number(given.cursor, -1))
+    urls = leading(without_nulls(record_data(record)) for record in records[: given.limit])
+    cursor = cursor_text(next_cursor(records, len(urls)))
+    return {"state": state, "count": len(urls), "next_cursor": cursor, "urls": urls}
 
 
 TOOLS = (

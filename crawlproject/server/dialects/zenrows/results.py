@@ -1,0 +1,144 @@
+"""A job as a ZenRows crawl. REST and MCP share it, so it knows nothing of HTTP."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from crawlproject.model.errors import PageNotFoundError
+from crawlproject.model.jobs import START_ERRORS, Job, UrlState
+from crawlproject.model.pages import StoredPage
+from crawlproject.model.spec import JobSpec
+from crawlproject.server.cursors import cursor_number
+from crawlproject.server.dialects.jobs import standing_of
+from crawlproject.server.dialects.options import without_nulls
+from crawlproject.server.dialects.zenrows.translation import DIALECT, CrawlOptions
+from crawlproject.service.pages import page_at, page_count, pages_after
+from crawlproject.service.sources import source_text
+from crawlproject.store.database import Database
+from crawlproject.store.results import Results
+from crawlproject.store.webhooks import subscription_of
+from crawlproject.webhooks.formats import iso_time
+
+_CONTENT_ID = re.compile("(?:ct_)?([0-9]{1,9})")
+
+
+class ResultPage(NamedTuple):
+    results: list[dict[str, Any]]
+    # None once the crawl has ended and its last result was given.
+    next_cursor: str | None
+
+
+class Crawl:
+    """A job as ZenRows shows it. One that came in another way keeps its start page, and every row is a result.
+
+    The results are the fetched pages and, once the job has ended, the kept URLs that failed or were never opened.
+    """
+
+    def __init__(self, database: Database, job: Job) -> None:
+        self._database = database
+        self._job = job
+        self._results = Results(database, job)
+        self.is_zenrows = job.submission.dialect == DIALECT
+        self._options = job.submission.annotations if self.is_zenrows else _options_of(job)
+        self.output_format: str | None = self._options.get("output_format")
+        first = next(self._results.published(0, 1), None)
+        # 1 if the first stored page is the start page, which is no result.
+        self._hidden = int(self.is_zenrows and first is not None and first.depth == 0)
+        pages = page_count(database, job) - self._hidden if first else 0
+        # Our own jobs keep to max_items by themselves, and have their removed pages on top.
+        most: int = self._options["max_items"] if self.is_zenrows else pages
+        self._is_cut = pages > most
+        self._fetched = min(pages, most)
+        counts: dict[UrlState, int] = {}
+        if self.is_zenrows and job.has_ended and job.progress.start_url is not None:
+            counts = {"failed": job.progress.failed if self.output_format else 0, "waiting": job.progress.waiting}
+        self._unfetched_states = [state for state, count in counts.items() if count]
+        self.count = min(self._fetched + sum(counts.values()), most)
+
+    @property
+    def status(self) -> str:
+        return standing_of(self._database, self._job).replace("queued", "running")
+
+    def standing(self) -> dict[str, Any]:
+        """The reply to a stop."""
+        job, status = self._job, self.status
+        stop_reasons = {"stopped": "user", "completed": "max_items" if self._is_cut else job.stop_reason}
+        ending = {"error": self._error(), "finished_at": job.finished_at and iso_time(job.finished_at)}
+        return without_nulls({"crawl_id": job.id, "status": status, "stop_reason": stop_reasons.get(status), **ending})
+
+    def described(self) -> dict[str, Any]:
+        """The crawl object."""
+        job = self._job
+        crawl = self.standing() | {
+            "url": job.url,
+            **{name: value for name, value in self._options.items() if name in CrawlOptions.model_fields},
+            "coverage": job.coverage | {"items_found": self.count},
+            "created_at": iso_time(job.created_at),
+        }
+        if self.is_zenrows and (subscription := subscription_of(self._database, job)):
+            webhook = subscription.webhook
+            events = [f"crawl.{name}" for name in webhook.events]
+            crawl["webhook"] = {"url": webhook.address, "events": events, "metadata": webhook.metadata}
+        return crawl
+
+    def results(self, cursor: str | None, limit: int) -> ResultPage:
+        after = min(cursor_number(cursor, 0), self.count)
+        through = min(after + limit, self.count)
+        rows = list(self._rows(after, through))
+        return ResultPage(rows, None if self._job.has_ended and through == self.count else str(through))
+
+    def position_of(self, content_id: str) -> int | None:
+        """The position of the stored page, if there is one."""
+        number = int(match[1]) if (match := _CONTENT_ID.fullmatch(content_id)) else 0
+        return number + self._hidden if 1 <= number <= self._fetched else None
+
+    def content(self, content_id: str) -> str:
+        """Raises PageNotFoundError."""
+        if self.output_format is None:
+            raise PageNotFoundError(f"crawl {self._job.id} has no output_format, so it has no content")
+        if (position := self.position_of(content_id)) is None:
+            raise PageNotFoundError(f"crawl {self._job.id} has no content {content_id[:80]!r}")
+        return _content_of(page_at(self._database, self._job, position, with_response=self.output_format == "html"))
+
+    def download_lines(self) -> Iterator[dict[str, Any]]:
+        needs_source = self.output_format == "html"
+        for _, page in pages_after(self._database, self._job, self._hidden, self._fetched, with_response=needs_source):
+            line = self._row(page.row["url"], content_status="fetched")
+            yield line | {"content": _content_of(page)} if self.output_format else line
+        yield from self._rows(self._fetched, self.count)
+
+    def _rows(self, after: int, through: int) -> Iterator[dict[str, Any]]:
+        for item in self._results.published(after + self._hidden, min(through, self._fetched) + self._hidden):
+            path = f"/v1/crawls/{self._job.id}/contents/ct_{item.number - self._hidden}"
+            yield self._row(item.url, content_status="fetched", content_url=path)
+        if (wanted := through - self._fetched) > 0:
+            states = self._unfetched_states
+            records = [record for state in states for record in self._results.records(state, limit=wanted)]
+            for record in records[max(after - self._fetched, 0) : wanted]:
+                yield self._row(record.url, content_status="failed" if record.state == "failed" else "pending")
+
+    def _row(self, url: str, **about_content: str) -> dict[str, Any]:
+        return {"url": url, **(about_content if self.output_format else {})}
+
+    def _error(self) -> dict[str, Any] | None:
+        if self._job.error_code is None:
+            return None
+        code = "seed_unreachable" if self._job.error_code in START_ERRORS else "internal_error"
+        if code == "seed_unreachable" and self._results.records("failed", "empty_page", limit=1):
+            code = "no_items_found"
+        elif code == "seed_unreachable" and self._results.records("skipped", "private_address", limit=1):
+            code = "domain_not_allowed"
+        return {"code": code, "detail": self._job.error_detail or ""}
+
+
+def _content_of(page: StoredPage) -> str:
+    """The source, if the page was read with its response. A PDF has none, so its HTML stands in."""
+    return str((source_text(page) or page.row["html"]) if page.response else page.row["markdown"])
+
+
+def _options_of(job: Job) -> dict[str, Any]:
+    max_pages = job.parameters.get("max_pages", JobSpec.model_fields["max_pages"].default)
+    options = {"max_items": job.parameters.get("max_items") or max_pages, "max_pages": max_pages}
+    return without_nulls(options | {"depth": job.parameters.get("depth"), "output_format": "markdown"})
