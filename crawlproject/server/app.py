@@ -46,6 +46,6 @@ def create_app(service: Service, access: Access) -> FastAPI:
     for kind in FAILURES:
         app.add_exception_handler(kind, api.answer_failure)
     app.include_router(api.router)
-    app.include_router(dialects.router, include_in_schema=False)
+    app.include_router(dialects.router)
     app.include_router(dashboard.router, include_in_schema=False)
     return app

@@ -39,6 +39,7 @@ def garden():
             "/secret": page("Secret"),
             "/unlinked": page("Unlinked"),
             "/old": redirect("/herbs/mint"),
+            "/older": redirect("/old"),
             "/start": redirect("/herbs/"),
             "/blank": "<html><body></body></html>",
             "/robots.txt": text("User-agent: *\nDisallow: /secret\n"),

@@ -62,6 +62,7 @@ def test_a_crawl_its_pages_and_its_errors(client, site, http):
     ("start", "options", "expected"),
     [
         ("/herbs/", {"limit": 3}, ["/herbs/", *HERBS[:2]]),
+        ("/blog/", {"limit": 10**9}, ["/blog/", "/blog/spring"]),
         ("/herbs/", {"crawl_entire_domain": True, "max_discovery_depth": 1}, ["/herbs/", *HERBS, "/about"]),
         ("/", {"include_paths": ["^/herbs"], "exclude_paths": ["m(int|e)$"]}, ["/herbs/", HERBS[0]]),
         ("/", {"include_paths": [r":\d+/secret"], "regex_on_full_url": True, "ignore_robots_txt": True}, ["/secret"]),
@@ -110,12 +111,12 @@ def test_a_failed_crawl(client, site):
 
 
 def test_a_batch_and_its_webhook(client, site, receiver, secrets, http):
-    urls = [site.url(path) for path in ("/herbs/basil", "/old", "/gone")]
+    urls = [site.url(path) for path in ("/herbs/basil", "/older", "/gone")]
     webhook = WebhookConfig(url=receiver.url, headers={"X-Team": "herbs"}, metadata={"run": "7"})
     started = client.start_batch_scrape(urls, formats=["markdown"], webhook=webhook, idempotency_key="batch")
     assert client.start_batch_scrape(urls, formats=["markdown"], webhook=webhook, idempotency_key="batch") == started
     job = ended(client.get_batch_scrape_status, started.id)
-    assert (paths_in(job.data), job.data[1].metadata.url) == (["/herbs/basil", "/old"], site.url("/herbs/mint"))
+    assert (paths_in(job.data), job.data[1].metadata.url) == (["/herbs/basil", "/older"], site.url("/herbs/mint"))
     assert [error.url for error in client.get_batch_scrape_errors(started.id).errors] == urls[2:]
 
     receiver.wait_for(4)
@@ -203,6 +204,49 @@ def test_extract(client, site):
     assert (done.sources["price"], done.warnings) == ([site.url("/herbs/mint")], [f"{site.url('/gone')}: HTTP 404"])
     section = client.start_extract([site.url("/herbs/*")], schema=HERB_SCHEMA)
     assert ended(client.get_extract_status, section.id).credits_used == 4
+
+
+@pytest.mark.filterwarnings("ignore:The extract endpoint")
+def test_unknown_fields_are_ignored_with_a_warning(client, http, site, receiver):
+    def post(path, **body):
+        return http.post(path, json=body | {"novel": "hush", "unset": None, "origin": "python-sdk"}).json()
+
+    url, ignored = site.url("/blog/spring"), "These fields are not known, and were ignored: novel"
+    page = post("/v2/scrape", url=url, formats=[{"type": "markdown", "flavour": 1}])["data"]
+    assert (page["markdown"][:8], page["warning"]) == ("# Spring", f"{ignored}, formats.markdown.flavour.")
+    assert post("/v2/map", url=url, limit=1)["warning"] == f"{ignored}."
+
+    started = post("/v2/crawl", url=url, limit=1, webhook={"url": receiver.url, "secret": "x"}, scrapeOptions={"a": 1})
+    job = ended(client.get_crawl_status, started["id"])
+    assert started["warning"] == job.data[0].warning == f"{ignored}, webhook.secret, scrapeOptions.a."
+    assert job.warning.endswith(started["warning"])
+    assert (
+        ended(client.get_batch_scrape_status, post("/v2/batch/scrape", urls=[url])["id"]).data[0].warning
+        == f"{ignored}."
+    )
+    assert ended(client.get_extract_status, post("/v2/extract", urls=[url])["id"]).warning.endswith(f"{ignored}.")
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        ({"includeFrames": True}, "includeFrames: should be False or 'auto'"),
+        ({"useMock": "a"}, "useMock: is not supported"),
+        ({"storeInCache": False}, "storeInCache: can only be true"),
+        ({"parsers": [{"type": "pdf", "maxPages": 2}]}, "parsers.0: maxPages: is not supported"),
+        ({"formats": [{"type": "links", "includeText": True}]}, "formats.links: includeText: is not supported"),
+        ({"formats": [{}]}, "formats: each should be a name"),
+        ({"formats": ["product", {"type": "json", "schema": HERB_SCHEMA}]}, "formats: product: cannot be combined"),
+        ({"waitFor": [1]}, "waitFor: should be a valid integer"),
+        ({"waitFor": "99999"}, "waitFor: should be less than or equal to 30000"),
+        (
+            {"formats": [{"type": "parse", "rules": {"a": {"selector": "p", "output": {"b": {"type": "list"}}}}}]},
+            "formats.parse.rules.a.output.b.selector: missing",
+        ),
+    ],
+)
+def test_a_known_option_that_cannot_be_honoured_is_refused_by_name(http, site, options, error):
+    assert http.post("/v2/scrape", json={"url": site.url(), **options}).json()["error"].startswith(error)
 
 
 def test_refusals(client, site, server, stalled):

@@ -62,6 +62,20 @@ def test_a_bad_request_is_the_callers_error_on_every_route(http, body):
     assert {route: status for route, status in statuses.items() if not 400 <= status < 500} == {}
 
 
+@pytest.mark.parametrize(
+    ("path", "start", "options"),
+    [
+        ("/v1/crawls", "url", {"output_format": "", "max_pages": 1}),
+        ("/v1/crawl", "url", {"prompt": "", "webhook_url": "", "extraction_mode": False, "max_pages": 1}),
+        ("/api/crawl", "baseUrl", {"crawlInstruction": "", "proxyCountry": "", "maxPages": 1}),
+        ("/v2/crawl", "url", {"prompt": "", "scrapeOptions": {"location": {"country": ""}}, "limit": 1}),
+    ],
+)
+def test_empty_text_counts_as_left_out(http, site, path, start, options):
+    reply = http.post(path, json={start: site.url("/blog/spring"), **options})
+    assert reply.is_success, reply.text
+
+
 def test_a_job_is_found_only_in_its_own_dialect_and_in_our_api(http, server, site):
     uuid = http.post("/v2/crawl", json={"url": site.url(), "limit": 1}).json()["id"]
     assert [http.get(f"{path}/{uuid}").status_code for path in ("/v1/crawls", "/v1/crawl", "/api/crawl")] == [404] * 3

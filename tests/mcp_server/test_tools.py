@@ -233,7 +233,7 @@ def test_waiting_reports_progress_and_a_stop_keeps_the_results(agent, serve):
 
 def test_scrape_gives_the_format_asked_for(agent, site):
     url = site.url("/shop/mug")
-    assert agent.texts("scrape", url=url, js_render=None, js_instructions="")[0].startswith("# Mug\n")
+    assert agent.texts("scrape", url=url, js_render=None, js_instructions="", wait_for="")[0].startswith("# Mug\n")
     assert agent.texts("scrape", url=url, response_type="html") == [product_page("mug")]
     assert agent.call("scrape", url=url, css_extractor='{"name": "h1"}') == {"name": "Mug"}
     assert agent.call("crawl_content", crawl_id="last", content_id=1) == {"name": "Mug"}

@@ -36,13 +36,12 @@ async def map_site(
     service: Service,
     parameters: Mapping[str, Any],
     search: str | None,
-    dialect: str,
+    submission: Submission,
     vendor_names: Mapping[str, str],
 ) -> on_demand.Mapped:
     with named_as(vendor_names):
         spec = JobSpec.parse(without_nulls(parameters))
-        mapping = on_demand.map_site(service, spec, search, Submission(dialect=dialect))
-        return await while_connected(request, mapping)
+        return await while_connected(request, on_demand.map_site(service, spec, search, submission))
 
 
 async def cancel_job(service: Service, job: Job) -> None:

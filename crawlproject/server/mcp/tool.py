@@ -16,7 +16,7 @@ from pydantic import ConfigDict, Field
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.parameter_types import LARGEST_COUNT
 from crawlproject.model.spec_schema import parameters_schema
-from crawlproject.server.dialects.options import Options, without_nulls
+from crawlproject.server.dialects.options import Options, without_blanks
 from crawlproject.service.service import Service
 
 READS_STORE = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -79,8 +79,8 @@ class Tool:
         )
 
     def read(self, given: Mapping[str, Any]) -> tuple[Arguments, dict[str, Any]]:
-        """Its own arguments, and the job parameters. Clients send null for what is not set."""
-        own, given = self.arguments, without_nulls(given)
+        """Its own arguments, and the job parameters."""
+        own, given = self.arguments, without_blanks(given)
         known = list(dict.fromkeys((*own.model_fields, *self.job_parameters)))
         for name in given:
             if name not in (*known, *own.REFUSED, *own.WITHOUT_EFFECT):

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 import orjson
 from fastapi import Depends, Header, Query, Request, Response
 
-from crawlproject.model.jobs import Job, JobKind, Submission, UrlRecord
+from crawlproject.model.jobs import Job, JobKind, UrlRecord
 from crawlproject.report.listing import record_facts
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.callers import origin_of
 from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.firecrawl.documents import Documents
-from crawlproject.server.dialects.firecrawl.replies import answer, state_of
+from crawlproject.server.dialects.firecrawl.replies import answer, state_of, warning_about
 from crawlproject.server.dialects.firecrawl.scrape_options import DIALECT, OPTION_NAMES
 from crawlproject.server.dialects.firecrawl.translation import (
     CRAWL_OPTION_NAMES,
@@ -47,18 +47,16 @@ _IdempotencyKey = Annotated[str | None, Header(alias="x-idempotency-key")]
 @router.post("/crawl")
 def start_crawl(request: Request, service: TheService, body: JsonObject, key: _IdempotencyKey = None) -> Response:
     options = CrawlOptions.parse(body)
-    shown = options.model_dump(by_alias=True, exclude={"url", "webhook", "scrape_options"}, exclude_none=True)
-    annotations = options.scrape_options.annotations() | {"options": shown}
-    submission = Submission("crawl", dialect=DIALECT, annotations=annotations)
-    job = queue_job(service, options.parameters() | {"idempotency_key": key}, submission, CRAWL_OPTION_NAMES)
+    parameters = options.parameters() | {"idempotency_key": key}
+    job = queue_job(service, parameters, options.submission("crawl"), CRAWL_OPTION_NAMES)
     return json_reply(_started(request, job))
 
 
 @router.post("/batch/scrape")
 def start_batch(request: Request, service: TheService, body: JsonObject, key: _IdempotencyKey = None) -> Response:
     options = BatchOptions.parse(body)
-    submission = Submission("batch", dialect=DIALECT, annotations=options.annotations())
-    job = queue_job(service, options.parameters() | {"idempotency_key": key}, submission, OPTION_NAMES)
+    parameters = options.parameters() | {"idempotency_key": key}
+    job = queue_job(service, parameters, options.submission("batch"), OPTION_NAMES)
     return json_reply(_started(request, job) | {"invalidURLs": invalid_urls(options.urls)})
 
 
@@ -116,7 +114,7 @@ def _url_of(request: Request, job: Job) -> str:
 
 
 def _started(request: Request, job: Job) -> dict[str, Any]:
-    return {"success": True, "id": uuid_of(job), "url": _url_of(request, job)}
+    return {"success": True, "id": uuid_of(job), "url": _url_of(request, job), **warning_about(job)}
 
 
 def _error(job: Job, record: UrlRecord) -> dict[str, Any]:

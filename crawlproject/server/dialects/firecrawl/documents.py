@@ -16,6 +16,7 @@ from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row, StoredPage
 from crawlproject.model.profiles import JobProfile
 from crawlproject.model.spec import JobSpec
+from crawlproject.server.dialects.firecrawl.replies import warning_about
 from crawlproject.server.dialects.jobs import uuid_of
 from crawlproject.server.dialects.options import without_nulls
 from crawlproject.server.dialects.routing import Linker
@@ -63,7 +64,7 @@ class Documents:
         return (self._document(*entry) for entry in pages_after(self._database, self._job, position, limit))
 
     def _document(self, position: int, page: StoredPage) -> Document:
-        document = {"metadata": self._metadata(position, page), "warning": self._warning(page.row)}
+        document = {"metadata": self._metadata(position, page), **warning_about(self._job, self._trouble(page.row))}
         if "change" in page.row:
             document["changeTracking"] = self._changes(page.row)
         # A removed page has no response, and no content.
@@ -117,7 +118,7 @@ class Documents:
         records = Results(self._database, self._job).records_of("", row["url"])
         return next((record.url for record in records if record.state == "redirected"), row["url"])
 
-    def _warning(self, row: Row) -> str | None:
+    def _trouble(self, row: Row) -> str | None:
         if error := row.get(ERROR_KEY):
             return f"The extraction failed: {error['detail']}"
         return NO_MODEL_NOTE if NO_MODEL_NOTE in self._job.progress.notes else None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from crawlproject.model.extraction import AUTO
+from crawlproject.server.dialects.firecrawl.unknown_fields import LenientOptions
 from crawlproject.server.dialects.options import CamelOptions, without_nulls
 
 _PRODUCT_SCHEMA = {
@@ -16,18 +18,25 @@ _PRODUCT_SCHEMA = {
 }
 
 
-class Plain(CamelOptions):
+class Plain(LenientOptions):
     pass
 
 
-class Screenshot(CamelOptions):
-    REFUSED: ClassVar = dict.fromkeys(("quality", "viewport", "selector", "clip"), "it is the whole page, in PNG")
+class Links(LenientOptions):
+    REFUSED: ClassVar = {"includeText": "a link is only its URL"}
 
-    full_page: Literal[True] = True
+
+class Screenshot(LenientOptions):
+    REFUSED: ClassVar = {
+        **dict.fromkeys(("quality", "viewport", "selector", "clip"), "it is the whole page, in PNG"),
+        "settleAnimations": "use waitFor",
+    }
+    ALWAYS_ON: ClassVar = {"fullPage": "it is the whole page"}
+
     format: Literal["png"] = "png"
 
 
-class Data(CamelOptions):
+class Data(LenientOptions):
     REFUSED: ClassVar = {"checkPromptInjection": "pages are not screened"}
 
     prompt: str | None = None
@@ -43,10 +52,10 @@ class ChangeTracking(Data):
     modes: tuple[Literal["git-diff", "json"], ...] = ()
 
 
-class Rule(CamelOptions):
+class Rule(LenientOptions):
     selector: str
     type: Literal["item", "list"] = "item"
-    output: str | dict[str, str | Rule] = "text"
+    output: str | dict[str, Rule | str] = "text"
 
     @model_validator(mode="after")
     def _check_output(self) -> Self:
@@ -55,17 +64,17 @@ class Rule(CamelOptions):
         return self
 
 
-class Parse(CamelOptions):
+class Parse(LenientOptions):
     rules: dict[str, Rule | str]
 
 
 class Formats(CamelOptions):
-    """By type, although they are sent as a list."""
+    """By type, although they are sent as a list. An unknown type asks for content, so it is refused."""
 
     markdown: Plain | None = None
     html: Plain | None = None
     raw_html: Plain | None = None
-    links: Plain | None = None
+    links: Links | None = None
     images: Plain | None = None
     screenshot: Screenshot | None = None
     data: Data | None = Field(default=None, alias="json")
@@ -75,9 +84,9 @@ class Formats(CamelOptions):
 
     @model_validator(mode="after")
     def _check_one_extraction(self) -> Self:
-        (first, parameters), *others = [*self._extractions().items()] or [("", {})]
-        if rival := next((name for name, asked in others if asked != parameters), None):
-            raise ValueError(f"{rival}: cannot be combined with {first}; a job extracts one kind of data")
+        for (first, parameters), (second, others) in pairwise(self._extractions().items()):
+            if parameters != others:
+                raise ValueError(f"{second}: cannot be combined with {first}; a job extracts one kind of data")
         return self
 
     @property
@@ -115,11 +124,13 @@ def by_type(formats: object) -> dict[str, Any]:
     found = {}
     for entry in formats or ["markdown"]:
         options = dict(entry) if isinstance(entry, dict) else {"type": entry}
-        found[str(options.pop("type", "")).removesuffix("@fullPage")] = options
+        if not isinstance(name := options.pop("type", None), str):
+            raise ValueError("each should be a name, or an object with a type")
+        found[name.removesuffix("@fullPage")] = options
     return found
 
 
-def _selectors(rules: dict[str, str | Rule]) -> dict[str, Any]:
+def _selectors(rules: dict[str, Rule | str]) -> dict[str, Any]:
     return {name: f"css:{rule}" if isinstance(rule, str) else _selector(rule) for name, rule in rules.items()}
 
 

@@ -8,11 +8,11 @@ from typing import Any
 from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
-from crawlproject.model.jobs import Job, Submission
+from crawlproject.model.jobs import Job
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.firecrawl.documents import Documents
-from crawlproject.server.dialects.firecrawl.replies import answer, state_of
+from crawlproject.server.dialects.firecrawl.replies import answer, state_of, warning_about
 from crawlproject.server.dialects.firecrawl.scrape_options import DIALECT, OPTION_NAMES
 from crawlproject.server.dialects.firecrawl.translation import (
     EXTRACT_OPTION_NAMES,
@@ -33,10 +33,11 @@ router = keyed_router("/v2", answer)
 @router.post("/scrape")
 async def scrape(request: Request, service: TheService, link: TheLinker, body: JsonObject) -> Response:
     options = ScrapeOptions.parse(body)
-    submission = Submission("scrape", dialect=DIALECT, annotations=options.annotations())
     try:
         async with asyncio.timeout(options.timeout and options.timeout / 1000):
-            job, _ = await scrape_page(request, service, options.parameters(), submission, OPTION_NAMES)
+            job, _ = await scrape_page(
+                request, service, options.parameters(), options.submission("scrape"), OPTION_NAMES
+            )
     except TimeoutError:
         raise HTTPException(408, f"timeout: the page was not read in {options.timeout:,} ms") from None
     document = await asyncio.to_thread(lambda: next(Documents(service.database, job, link).after(0, 1)))
@@ -46,18 +47,18 @@ async def scrape(request: Request, service: TheService, link: TheLinker, body: J
 @router.post("/map")
 async def map_links(request: Request, service: TheService, body: JsonObject) -> Response:
     options = MapOptions.parse(body)
-    job, rows = await map_site(request, service, options.parameters(), options.search, DIALECT, MAP_OPTION_NAMES)
+    submission = options.submission("map")
+    job, rows = await map_site(request, service, options.parameters(), options.search, submission, MAP_OPTION_NAMES)
     links = [{"url": row["url"], "title": row["title"], "description": row["metadata"]["description"]} for row in rows]
-    warning = {"warning": "The timeout ended the search early."} if job.stop_reason == "max_seconds" else {}
-    return json_reply({"success": True, "links": links, **warning})
+    news = "The timeout ended the search early." if job.stop_reason == "max_seconds" else None
+    return json_reply({"success": True, "links": links, **warning_about(job, news)})
 
 
 @router.post("/extract")
 def start_extract(service: TheService, body: JsonObject) -> Response:
     options = ExtractOptions.parse(body)
-    submission = Submission("extract", dialect=DIALECT, annotations={"showSources": options.show_sources})
-    job = queue_job(service, options.parameters(), submission, EXTRACT_OPTION_NAMES)
-    started = {"success": True, "id": uuid_of(job), "status": "processing"}
+    job = queue_job(service, options.parameters(), options.submission("extract"), EXTRACT_OPTION_NAMES)
+    started = {"success": True, "id": uuid_of(job), "status": "processing", **warning_about(job)}
     return json_reply(started | {"invalidURLs": invalid_urls(options.urls)})
 
 

@@ -42,7 +42,13 @@ def state_of(database: Database, job: Job) -> dict[str, Any]:
             "total": total,
             "creditsUsed": completed,
             "error": error,
-            # The SDK shows only this one.
-            "warning": error or " ".join(job.progress.notes) or None,
+            # The SDK shows only the warning.
+            **warning_about(job, error or " ".join(job.progress.notes)),
         }
     )
+
+
+def warning_about(job: Job, news: str | None = None) -> dict[str, str]:
+    """The `warning` of a reply, if there is one: the news, and the fields of the request that were ignored."""
+    warning = " ".join(filter(None, (news, job.submission.annotations.get("warning"))))
+    return {"warning": warning} if warning else {}

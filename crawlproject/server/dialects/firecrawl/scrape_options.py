@@ -6,9 +6,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from crawlproject.model.jobs import JobKind, Submission
 from crawlproject.model.parameter_types import LARGEST_COUNT, NUMBER, Selector
 from crawlproject.server.dialects.firecrawl.formats import Formats, Plain, by_type
-from crawlproject.server.dialects.options import CamelOptions
+from crawlproject.server.dialects.firecrawl.unknown_fields import LenientOptions
 
 DIALECT = "firecrawl"
 OPTION_NAMES = {
@@ -26,7 +27,7 @@ _FILLED_IN_MAX_AGE = 14_400_000
 _FROM_WHOLE_PAGE = ("json", "parse", "product", "changeTracking")
 
 
-class FirecrawlOptions(CamelOptions):
+class FirecrawlOptions(LenientOptions):
     REFUSED: ClassVar = {
         "zeroDataRetention": "every job is stored until it is deleted",
         "threatProtection": "addresses are not rated",
@@ -35,8 +36,15 @@ class FirecrawlOptions(CamelOptions):
     # The first two name the client, and the others tune the vendor's browser for speed.
     WITHOUT_EFFECT = ("origin", "integration", "fastMode", "blockAds")
 
+    def annotations(self) -> dict[str, Any]:
+        """What it takes to answer about the job later."""
+        return {}
 
-class Location(CamelOptions):
+    def submission(self, kind: JobKind) -> Submission:
+        return Submission(kind, dialect=DIALECT, annotations=self.annotations() | {"warning": self.warning})
+
+
+class Location(LenientOptions):
     country: str | None = None
     languages: tuple[str, ...] = ()
 
@@ -45,7 +53,11 @@ class Location(CamelOptions):
         return {"proxy_country": self.country, "headers": language | (headers or {})}
 
 
-class PdfParser(CamelOptions):
+class PdfParser(LenientOptions):
+    REFUSED: ClassVar = dict.fromkeys(
+        ("maxPages", "pages", "blocks", "pageMarkers"), "a PDF is read whole, as one text"
+    )
+
     type: Literal["pdf"]
     mode: Literal["fast", "auto"] = "auto"
 
@@ -63,20 +75,23 @@ class PageOptions(FirecrawlOptions):
         **dict.fromkeys(("redactPII", "checkPromptInjection"), "pages are not screened"),
         "skipTlsVerification": "only the operator decides which certificates to trust",
         "profile": "send cookies in headers instead",
+        "useMock": "every page is fetched from its site",
+        **dict.fromkeys(("domainTools", "toolDetail"), "there are no tools for particular sites"),
     }
+    ALWAYS_ON: ClassVar = {"removeBase64Images": "they are never kept", "storeInCache": "every page is stored"}
 
     formats: Annotated[Formats, BeforeValidator(by_type)] = Formats(markdown=Plain())
     headers: dict[str, str] | None = None
     include_tags: tuple[Selector, ...] = ()
     exclude_tags: tuple[Selector, ...] = ()
     only_main_content: bool = True
-    wait_for: Annotated[int | str, NUMBER] = 0
+    wait_for: Annotated[int | str, Field(union_mode="left_to_right"), NUMBER] = 0
     location: Location = Location()
     proxy: Literal["basic", "stealth", "enhanced", "auto"] = "basic"
     max_age: Annotated[float, Field(ge=0), NUMBER] = 0
     parsers: Annotated[list[Annotated[PdfParser, BeforeValidator(_as_parser)]], Field(min_length=1)] | None = None
-    remove_base64_images: Literal[True] = True
-    store_in_cache: Literal[True] = True
+    # A frame is a link to its page.
+    include_frames: Literal[False, "auto"] = False
 
     @model_validator(mode="after")
     def _check_tags(self) -> Self:
@@ -98,7 +113,6 @@ class PageOptions(FirecrawlOptions):
         }
 
     def annotations(self) -> dict[str, Any]:
-        """What it takes to write the job's documents."""
         tracking = self.formats.change_tracking
         return {
             "formats": self.formats.names,

@@ -11,8 +11,8 @@ from crawlproject.model.parameter_types import NUMBER, Count
 from crawlproject.model.spec import typed_url
 from crawlproject.server.dialects.firecrawl.formats import Data
 from crawlproject.server.dialects.firecrawl.scrape_options import OPTION_NAMES, FirecrawlOptions, Location, PageOptions
+from crawlproject.server.dialects.firecrawl.unknown_fields import LenientOptions
 from crawlproject.server.dialects.jobs import returning_at_most
-from crawlproject.server.dialects.options import CamelOptions
 from crawlproject.server.dialects.paths import path_regex, url_regex
 
 CRAWL_OPTION_NAMES = OPTION_NAMES | {
@@ -30,7 +30,7 @@ _Event = Literal["started", "page", "completed", "failed"]
 _MOST_EXTRACTED_PAGES = 100
 
 
-class Webhook(CamelOptions):
+class Webhook(LenientOptions):
     url: str
     headers: dict[str, str] | None = None
     metadata: dict[str, Any] | None = None
@@ -76,6 +76,7 @@ class BatchOptions(EachPageOptions):
 
 class CrawlOptions(FirecrawlOptions):
     REFUSED: ClassVar = {**FirecrawlOptions.REFUSED, "robotsUserAgent": "robots.txt is read under our own name"}
+    ALWAYS_ON: ClassVar = {"deduplicateSimilarURLs": "pages with the same content are returned once"}
 
     url: str
     prompt: str | None = None
@@ -86,7 +87,6 @@ class CrawlOptions(FirecrawlOptions):
     limit: Count = 10_000
     sitemap: _Sitemap | None = None
     ignore_query_parameters: bool = False
-    deduplicate_similar_urls: Literal[True] = Field(True, alias="deduplicateSimilarURLs")
     crawl_entire_domain: bool = False
     allow_external_links: bool = False
     allow_subdomains: bool = False
@@ -113,6 +113,10 @@ class CrawlOptions(FirecrawlOptions):
             "concurrency": self.max_concurrency,
             "webhook": self.webhook and self.webhook.parameter(),
         }
+
+    def annotations(self) -> dict[str, Any]:
+        shown = self.model_dump(by_alias=True, exclude={"url", "webhook", "scrape_options"}, exclude_none=True)
+        return self.scrape_options.annotations() | {"options": shown}
 
     def _patterns(self, name: str, expressions: tuple[str, ...]) -> list[str]:
         try:
@@ -171,8 +175,11 @@ class ExtractOptions(FirecrawlOptions):
         if self.urls and self.urls[0].endswith("/*"):
             pages = {"url": self.urls[0].removesuffix("*"), "max_pages": _MOST_EXTRACTED_PAGES}
         prompt = "\n\n".join(filter(None, (self.system_prompt, self.prompt)))
-        data = Data.model_validate({"prompt": prompt or None, "schema": self.data_schema})
+        data = Data.model_validate({"prompt": prompt, "schema": self.data_schema})
         return self.scrape_options.page_parameters() | data.parameters() | pages | {"merge": True}
+
+    def annotations(self) -> dict[str, Any]:
+        return {"showSources": self.show_sources}
 
 
 def invalid_urls(urls: list[str]) -> list[str]:

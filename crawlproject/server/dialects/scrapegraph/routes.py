@@ -46,7 +46,9 @@ def get_crawl(service: TheService, task_id: str) -> Response:
 @router.post("/sitemap")
 async def sitemap(request: Request, service: TheService, body: JsonObject) -> Response:
     parameters = PageOptions.parse(body).parameters() | {"scope": "host", "sitemap": "only"}
-    job, rows = await map_site(request, service, parameters, None, DIALECT, PAGE_OPTION_NAMES)
+    job, rows = await map_site(
+        request, service, parameters, None, Submission("map", dialect=DIALECT), PAGE_OPTION_NAMES
+    )
     return json_reply({"request_id": uuid_of(job), "urls": [row["url"] for row in rows]})
 
 

@@ -27,7 +27,8 @@ router = keyed_router("/api", answer)
 @router.post("/map")
 async def map_links(request: Request, service: TheService, body: JsonObject) -> Response:
     options = MapOptions.parse(body)
-    job, rows = await map_site(request, service, options.parameters(), options.search, DIALECT, OPTION_NAMES)
+    submission = Submission("map", dialect=DIALECT)
+    job, rows = await map_site(request, service, options.parameters(), options.search, submission, OPTION_NAMES)
     from_sitemap = sum(row["depth"] is None for row in rows)
     return json_reply(
         {

@@ -40,7 +40,7 @@ _TheJob = Annotated[Job, Depends(_job)]
 def create(
     request: Request, service: TheService, body: JsonObject, idempotency_key: Annotated[str, Header()] = ""
 ) -> Response:
-    spec, submission = crawl_job({"idempotency_key": idempotency_key or None} | body)
+    spec, submission = crawl_job({"idempotency_key": idempotency_key} | body)
     # The webhook's events link to the crawl.
     submission.annotations["origin"] = origin_of(request)
     job = service.create(spec, submission)

@@ -34,7 +34,7 @@ async def _require_key(request: Request, access: TheAccess) -> None:
 async def _options(request: Request) -> ScrapeOptions:
     if request.method != "GET":
         raise InvalidParameterError(f"{request.method}: is not supported; pages are only fetched with GET")
-    return ScrapeOptions.parse({name: value for name, value in request.query_params.items() if value})
+    return ScrapeOptions.parse(request.query_params)
 
 
 router = keyed_router("/v1", answer_for_scrape, _require_key)

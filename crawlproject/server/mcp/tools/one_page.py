@@ -63,8 +63,7 @@ class _Page(Arguments):
         options = self.model_dump(include={"url", "js_render", "premium_proxy", "wait", "css_extractor"})
         if isinstance(self.css_extractor, dict):
             options["css_extractor"] = json.dumps(self.css_extractor)
-        zenrows = ScrapeOptions.parse({name: value for name, value in options.items() if value != ""})
-        translated = without_nulls(zenrows.parameters())
+        translated = without_nulls(ScrapeOptions.parse(options).parameters())
         names = {ours: theirs for ours, theirs in _ZENROWS_NAMES.items() if ours in translated}
         for ours, theirs in names.items():
             if parameters.get(ours, translated[ours]) != translated[ours]:
