@@ -121,7 +121,7 @@ def test_a_batch_and_its_webhook(client, site, receiver, secrets, http):
 
     receiver.wait_for(4)
     assert receiver.types == [f"batch_scrape.{name}" for name in ("started", "page", "page", "completed")]
-    assert receiver.posts[1].event["data"] == http.get(started.url).json()["data"][:1]
+    assert [page for post in receiver.posts for page in post.event["data"]] == http.get(started.url).json()["data"]
     assert len({post.event["webhookId"] for post in receiver.posts}) == 4
     for post in receiver.posts:
         digest = hmac.new(secrets["firecrawl"].encode(), post.body, "sha256").hexdigest()

@@ -81,7 +81,7 @@ def get_status(
 ) -> Response:
     state, documents, size = state_of(service.database, job), [], 0
     left = max(state["completed"] - skip, 0)
-    for document in Documents(service.database, job, link).after(skip, min(left, limit or left)):
+    for document in Documents(service.database, job, skip, min(left, limit or left), link):
         documents.append(orjson.Fragment(text := orjson.dumps(document)))
         if (size := size + len(text)) > _MOST_REPLY_BYTES:
             break

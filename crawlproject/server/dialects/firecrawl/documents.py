@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import turbohtml
@@ -12,7 +13,7 @@ import turbohtml
 from crawlproject.model.content import ContentOptions
 from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.extraction import ERROR_KEY, NO_MODEL_NOTE
-from crawlproject.model.jobs import Job
+from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.pages import Row, StoredPage
 from crawlproject.model.profiles import JobProfile
 from crawlproject.model.spec import JobSpec
@@ -52,16 +53,18 @@ _DATA_PREFIX = "data."
 
 
 class Documents:
-    """For one thread. Without `link`, a screenshot is a data URL."""
+    """Up to `limit` of them, after that position. For one thread. Without `link`, a screenshot is a data URL."""
 
-    def __init__(self, database: Database, job: Job, link: Linker | None = None) -> None:
+    def __init__(self, database: Database, job: Job, after: int, limit: int, link: Linker | None = None) -> None:
         self._database = database
         self._job = job
+        self._after = after
+        self._limit = limit
         self._link = link
         self._asked = job.submission.annotations
 
-    def after(self, position: int, limit: int) -> Iterator[Document]:
-        return (self._document(*entry) for entry in pages_after(self._database, self._job, position, limit))
+    def __iter__(self) -> Iterator[Document]:
+        return starmap(self._document, pages_after(self._database, self._job, self._after, self._limit))
 
     def _document(self, position: int, page: StoredPage) -> Document:
         document = {"metadata": self._metadata(position, page), **warning_about(self._job, self._trouble(page.row))}
@@ -111,12 +114,17 @@ class Documents:
         )
 
     def _url_as_given(self, row: Row) -> str:
-        if row["depth"] != 0 or "urls" not in self._job.parameters:
-            return self._job.url if row["depth"] == 0 else str(row["url"])
-        if row["url"] in self._listed_urls:
-            return str(row["url"])
-        records = Results(self._database, self._job).records_of("", row["url"])
-        return next((record.url for record in records if record.state == "redirected"), row["url"])
+        url: str = row["url"]
+        if row["depth"] != 0:
+            return url
+        if "urls" not in self._job.parameters:
+            return self._job.url
+        if url in self._listed_urls:
+            return url
+        # The search for one page's records passes over all of the job's, so it pays only for a lone document.
+        if self._limit == 1:
+            return _by_target(Results(self._database, self._job).records_of("", url)).get(url, url)
+        return self._redirects.get(url, url)
 
     def _trouble(self, row: Row) -> str | None:
         if error := row.get(ERROR_KEY):
@@ -149,11 +157,20 @@ class Documents:
         return set(self._job.parameters["urls"])
 
     @cached_property
+    def _redirects(self) -> dict[str | None, str]:
+        return _by_target(Results(self._database, self._job).records("redirected"))
+
+    @cached_property
     def _compared_at(self) -> str | None:
         _, earlier = Likenesses(self._database).comparison(self._job)
         with suppress(JobNotFoundError):
             return iso_time(JobStore(self._database).find(earlier or "").created_at)
         return None
+
+
+def _by_target(records: list[UrlRecord]) -> dict[str | None, str]:
+    """The first URL that redirects to each page."""
+    return {record.target: record.url for record in reversed(records) if record.state == "redirected"}
 
 
 def _product(row: Row) -> dict[str, Any] | None:

@@ -40,7 +40,7 @@ async def scrape(request: Request, service: TheService, link: TheLinker, body: J
             )
     except TimeoutError:
         raise HTTPException(408, f"timeout: the page was not read in {options.timeout:,} ms") from None
-    document = await asyncio.to_thread(lambda: next(Documents(service.database, job, link).after(0, 1)))
+    [document] = await asyncio.to_thread(lambda: list(Documents(service.database, job, 0, 1, link)))
     return json_reply({"success": True, "data": document})
 
 

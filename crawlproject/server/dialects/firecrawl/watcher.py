@@ -67,7 +67,7 @@ async def _state(service: Service, job: Job) -> dict[str, Any]:
 
 
 def _documents(service: Service, link: Linker, job: Job, positions: list[int]) -> list[Document]:
-    return list(Documents(service.database, job, link).after(positions[0] - 1, len(positions)))
+    return list(Documents(service.database, job, positions[0] - 1, len(positions), link))
 
 
 async def _send(socket: WebSocket, **message: object) -> None:

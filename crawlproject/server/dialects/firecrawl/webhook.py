@@ -24,7 +24,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
             "type": f"{subject}.{news}",
             "id": uuid_of(job),
             "webhookId": uuid_of(job, event.number),
-            "data": list(Documents(database, job).after(event.position - 1, 1)) if event.position else [],
+            "data": list(Documents(database, job, event.position - 1, 1)) if event.position else [],
             "metadata": subscription.webhook.metadata,
             **({"error": why_it_ended(job)} if news == "failed" else {}),
         }
