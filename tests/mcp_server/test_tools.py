@@ -1,4 +1,4 @@
-"""Every tool, through a real client, by both transports."""
+"""Every tool, through a real client, by stdio and, where the transport has a part, by HTTP too."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from mcp import MCPError
 
 from tests.mcp_server.agent import ALLOW_LOOPBACK, Agent, by_http, by_stdio
 from tests.support.product import Product, path_of, read_rows, wait_until
-from tests.support.server import Server
+from tests.support.server import shared_server
 from tests.support.sites import Site, page, text
 
 PRICES = {"kettle": 35, "teapot": 18, "mug": 7}
@@ -51,8 +51,8 @@ def site():
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    yield (server := Server(Product(tmp_path_factory.mktemp("http"))))
-    server.close()
+    with shared_server(tmp_path_factory.mktemp("http")) as server:
+        yield server
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def local(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def stdio_agent(local):
+def agent(local):
     with Agent(by_stdio(local, *ALLOW_LOOPBACK), mode="legacy") as agent:
         yield agent
 
@@ -72,8 +72,8 @@ def http_agent(server):
         yield agent
 
 
-@pytest.fixture(scope="module", params=["stdio_agent", "http_agent"])
-def agent(request):
+@pytest.fixture(scope="module", params=["agent", "http_agent"])
+def either_agent(request):
     return request.getfixturevalue(request.param)
 
 
@@ -82,8 +82,8 @@ def crawl(agent, site):
     return agent.crawl(url=site.url(), output_format="markdown")
 
 
-def test_each_tool_has_a_valid_schema_with_every_parameter_described(agent):
-    tools = agent.tools()
+def test_each_tool_has_a_valid_schema_with_every_parameter_described(either_agent):
+    tools = either_agent.tools()
     assert set(tools) == {
         *(
             f"crawl_{verb}"
@@ -150,39 +150,39 @@ def test_our_options_mix_with_zenrows(agent, site):
     assert agent.call("crawl_content", **address, format="data") == rows[1]["data"]
 
 
-def test_a_list_of_urls_merges(stdio_agent, site):
-    crawl = stdio_agent.crawl(urls=[site.url(path) for path in SHOP_PATHS], selectors={"names": ["h1"]}, merge=True)
+def test_a_list_of_urls_merges(agent, site):
+    crawl = agent.crawl(urls=[site.url(path) for path in SHOP_PATHS], selectors={"names": ["h1"]}, merge=True)
     assert crawl["merged"]["data"] == {"names": ["Kettle", "Teapot", "Mug"]}
-    assert stdio_agent.call("crawl_content", crawl_id="last", content_id="merged") == crawl["merged"]["data"]
+    assert agent.call("crawl_content", crawl_id="last", content_id="merged") == crawl["merged"]["data"]
 
 
-def test_a_comparison_shows_what_changed_and_what_is_gone(stdio_agent, serve):
+def test_a_comparison_shows_what_changed_and_what_is_gone(agent, serve):
     site = serve({"/": page("Home", "/a", "/b"), "/a": page("A"), "/b": page("B")})
-    stdio_agent.crawl(url=site.url(), formats=["markdown"])
+    agent.crawl(url=site.url(), formats=["markdown"])
     site.routes |= {"/a": page("Another"), "/b": None}
-    changed, removed = stdio_agent.results(stdio_agent.crawl(url=site.url(), since="last", changes_only=True))
+    changed, removed = agent.results(agent.crawl(url=site.url(), since="last", changes_only=True))
     assert removed == {"url": site.url("/b"), "title": "B", "change": "removed"}
-    diff = stdio_agent.call("crawl_content", crawl_id="last", content_id=changed["content_url"], format="diff")
+    diff = agent.call("crawl_content", crawl_id="last", content_id=changed["content_url"], format="diff")
     assert "+# Another" in diff["text"]
-    assert "removed" in stdio_agent.refusal("crawl_content", crawl_id="last", content_id=2, format="source")["message"]
+    assert "removed" in agent.refusal("crawl_content", crawl_id="last", content_id=2, format="source")["message"]
 
 
-def test_removed_pages_come_on_top_of_max_items(stdio_agent, serve):
+def test_removed_pages_come_on_top_of_max_items(agent, serve):
     site = serve({"/": page("Home", "/a"), "/a": page("A"), "/b": page("B")})
-    stdio_agent.crawl(url=site.url(), formats=["markdown"], max_items=2)
+    agent.crawl(url=site.url(), formats=["markdown"], max_items=2)
     site.routes |= {"/": page("Home", "/a", "/b"), "/a": None}
-    crawl = stdio_agent.crawl(url=site.url(), since="last", max_items=2)
-    assert [row["change"] for row in stdio_agent.results(crawl)] == ["changed", "new", "removed"]
+    crawl = agent.crawl(url=site.url(), since="last", max_items=2)
+    assert [row["change"] for row in agent.results(crawl)] == ["changed", "new", "removed"]
     assert "stop_reason" not in crawl["crawl"]
 
 
-def test_full_replies_end_early_and_the_cursor_loses_nothing(stdio_agent, serve):
+def test_full_replies_end_early_and_the_cursor_loses_nothing(agent, serve):
     links = [f"/{n}/{'long' * 400}" for n in range(100)]
     site = serve({"/": page("Home", *links)})
-    job = {"crawl_id": stdio_agent.crawl(url=site.url(), max_pages=1)["crawl_id"]}
-    replies = [stdio_agent.call("crawl_results", **job)]
+    job = {"crawl_id": agent.crawl(url=site.url(), max_pages=1)["crawl_id"]}
+    replies = [agent.call("crawl_results", **job)]
     while replies[-1]["partial"]:
-        replies.append(stdio_agent.call("crawl_results", **job, cursor=replies[-1]["next_cursor"]))
+        replies.append(agent.call("crawl_results", **job, cursor=replies[-1]["next_cursor"]))
     assert len(replies) == 3 and [path for reply in replies for path in paths(reply["results"])] == links
 
 
@@ -209,37 +209,41 @@ def test_a_failed_crawl_is_a_normal_reply_and_is_listed_first(agent, crawl, site
     assert crawl["crawl"] in rest["crawls"] and failed["crawl"] not in rest["crawls"] and "next_cursor" not in rest
 
 
-def test_waiting_reports_progress_and_a_stop_keeps_the_results(agent, serve):
+def test_waiting_reports_progress_and_a_stop_keeps_the_results(either_agent, serve):
     gate = threading.Event()
     site = serve({"/": page("Home", "/a", "/b", "/c"), "/a": page("A"), "/b": lambda hit: gate.wait() and page("B")})
     request = {"url": site.url(), "concurrency": 1, "idempotency_key": "once"}
-    job = {"crawl_id": agent.call("crawl_create", **request)["crawl_id"]}
-    assert agent.call("crawl_create", **request)["crawl_id"] == job["crawl_id"]
-    assert agent.refusal("crawl_create", **request, depth=1)["server_code"] == "idempotency_key_reused"
+    job = {"crawl_id": either_agent.call("crawl_create", **request)["crawl_id"]}
+    assert either_agent.call("crawl_create", **request)["crawl_id"] == job["crawl_id"]
+    assert either_agent.refusal("crawl_create", **request, depth=1)["server_code"] == "idempotency_key_reused"
     wait_until(lambda: "/b" in site.paths, 60)
     heard = []
-    waited = agent.call("crawl_wait", **job, timeout=1, on_progress=lambda *news: heard.append(news))
+    waited = either_agent.call("crawl_wait", **job, timeout=1, on_progress=lambda *news: heard.append(news))
     wait_until(lambda: heard)
     assert waited["status"] == "running" and "again" in waited["note"]
     assert heard[0][0] == 1 and heard[0][2].startswith("running: ")
-    assert agent.call("crawl_results", **job)["partial"] and agent.call("crawl_download", **job)["partial"]
-    assert agent.call("crawl_stop", **job)["ok"]
+    assert (
+        either_agent.call("crawl_results", **job)["partial"] and either_agent.call("crawl_download", **job)["partial"]
+    )
+    assert either_agent.call("crawl_stop", **job)["ok"]
     gate.set()
-    stopped = agent.call("crawl_wait", **job)
+    stopped = either_agent.call("crawl_wait", **job)
     assert (stopped["status"], stopped["crawl"]["stop_reason"]) == ("stopped", "user")
     assert stopped["first_urls"][0] == site.url("/a") and "/c" not in site.paths
-    assert agent.call("crawl_stop", **job)["crawl"] == stopped["crawl"]
+    assert either_agent.call("crawl_stop", **job)["crawl"] == stopped["crawl"]
 
 
-def test_scrape_gives_the_format_asked_for(agent, site):
+def test_scrape_gives_the_format_asked_for(either_agent, site):
     url = site.url("/shop/mug")
-    assert agent.texts("scrape", url=url, js_render=None, js_instructions="", wait_for="")[0].startswith("# Mug\n")
-    assert agent.texts("scrape", url=url, response_type="html") == [product_page("mug")]
-    assert agent.call("scrape", url=url, css_extractor='{"name": "h1"}') == {"name": "Mug"}
-    assert agent.call("crawl_content", crawl_id="last", content_id=1) == {"name": "Mug"}
-    plain, links = agent.texts("scrape", url=site.url("/shop/"), response_type="plaintext", formats=["links"])
+    assert either_agent.texts("scrape", url=url, js_render=None, js_instructions="", wait_for="")[0].startswith(
+        "# Mug\n"
+    )
+    assert either_agent.texts("scrape", url=url, response_type="html") == [product_page("mug")]
+    assert either_agent.call("scrape", url=url, css_extractor='{"name": "h1"}') == {"name": "Mug"}
+    assert either_agent.call("crawl_content", crawl_id="last", content_id=1) == {"name": "Mug"}
+    plain, links = either_agent.texts("scrape", url=site.url("/shop/"), response_type="plaintext", formats=["links"])
     assert plain.startswith("Shop") and json.loads(links) == [site.url(path) for path in SHOP_PATHS]
-    refusal = agent.refusal("scrape", url=site.url("/gone"))
+    refusal = either_agent.refusal("scrape", url=site.url("/gone"))
     assert refusal["code"] == "CRAWL_FAILED" and "404" in refusal["detail"]
 
 
@@ -251,10 +255,10 @@ def test_a_long_page_comes_in_stretches_that_add_up(agent, site):
     assert re.findall(r"Paragraph (\d+) of a text — long, with ünïcode", start + rest) == list(map(str, range(10_000)))
 
 
-def test_large_data_is_cut_and_can_be_read_whole(stdio_agent, site):
-    [reply] = stdio_agent.texts("extract", url=site.url("/long"), selectors={"all": ["p"]}, include_html=True)
+def test_large_data_is_cut_and_can_be_read_whole(agent, site):
+    [reply] = agent.texts("extract", url=site.url("/long"), selectors={"all": ["p"]}, include_html=True)
     assert len(reply.encode()) <= 100_000 and json.loads(reply)["truncated"]
-    whole = stdio_agent.call("crawl_content", crawl_id="last", content_id=1, max_chars=10_000_000)
+    whole = agent.call("crawl_content", crawl_id="last", content_id=1, max_chars=10_000_000)
     assert whole["all"][9_999].startswith("Paragraph 9999 ")
 
 
@@ -303,34 +307,34 @@ def test_bad_input_is_refused_by_name(agent, tool, arguments, code, words):
     assert refusal["code"] == code and words in refusal["message"]
 
 
-def test_an_unknown_tool_is_a_protocol_error(agent):
+def test_an_unknown_tool_is_a_protocol_error(either_agent):
     with pytest.raises(MCPError, match="there is no tool 'crawl'"):
-        agent.result("crawl")
+        either_agent.result("crawl")
 
 
-def test_no_argument_names_a_file_to_read(stdio_agent, local, site):
+def test_no_argument_names_a_file_to_read(agent, local, site):
     files = {"schema": '{"name": "string"}', "selectors": '{"name": "h1"}', "cookies": "a=b", "urls": site.url()}
     for name, content in files.items():
         (file := local.folder / f"{name}.json").write_text(content)
         start = {} if name == "urls" else {"url": site.url()}
-        assert stdio_agent.refusal("crawl_create", **start, **{name: str(file)})["message"].startswith(name)
+        assert agent.refusal("crawl_create", **start, **{name: str(file)})["message"].startswith(name)
     (file := local.folder / "page.html").write_text(page("Local"))
-    assert "not a web address" in stdio_agent.refusal("scrape", url=file.as_uri())["message"]
+    assert "not a web address" in agent.refusal("scrape", url=file.as_uri())["message"]
 
 
-def test_by_stdio_a_download_is_a_file_that_is_not_replaced_unasked(stdio_agent, local, site):
-    job = {"crawl_id": stdio_agent.crawl(url=site.url("/shop/"), formats=["text", "links"])["crawl_id"]}
-    saved = stdio_agent.call("crawl_download", **job, path="shop/all.jsonl")
+def test_by_stdio_a_download_is_a_file_that_is_not_replaced_unasked(agent, local, site):
+    job = {"crawl_id": agent.crawl(url=site.url("/shop/"), formats=["text", "links"])["crawl_id"]}
+    saved = agent.call("crawl_download", **job, path="shop/all.jsonl")
     file = local.home / "downloads/shop/all.jsonl"
     assert (saved["path"], saved["bytes"]) == (str(file), file.stat().st_size)
     assert (saved["lines"], saved["content_status"], saved["partial"]) == (4, {"fetched": 4}, False)
     rows = read_rows(file)
     assert paths(rows) == ["/shop/", *SHOP_PATHS] and rows[3]["content"].startswith("Mug") and rows[3]["links"] == []
     file.write_text("mine")
-    assert stdio_agent.refusal("crawl_download", **job, path="shop/all.jsonl")["code"] == "FILE_EXISTS"
-    assert stdio_agent.refusal("crawl_download", **job, path="../all.jsonl")["code"] == "INVALID_PATH"
+    assert agent.refusal("crawl_download", **job, path="shop/all.jsonl")["code"] == "FILE_EXISTS"
+    assert agent.refusal("crawl_download", **job, path="../all.jsonl")["code"] == "INVALID_PATH"
     assert file.read_text() == "mine"
-    stdio_agent.call("crawl_download", **job, path="shop/all.jsonl", overwrite=True)
+    agent.call("crawl_download", **job, path="shop/all.jsonl", overwrite=True)
     assert read_rows(file) == rows
 
 
