@@ -4,15 +4,25 @@ from __future__ import annotations
 
 import asyncio
 import re
+import secrets
 import socket
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Sequence
+from contextlib import closing, suppress
 
 from crawlproject.model.errors import PageError
 from crawlproject.model.urls import UrlParts, page_url, split
 from crawlproject.net.proxies import Proxy
 from crawlproject.net.targets import Targets
-from crawlproject.net.tunnels import END_OF_HEAD, Stream, open_proxy, open_tunnel, proxy_error, proxy_login
+from crawlproject.net.tunnels import (
+    END_OF_HEAD,
+    LOGIN_REFUSED,
+    Stream,
+    open_proxy,
+    open_tunnel,
+    proxy_error,
+    proxy_login,
+    status_in,
+)
 
 _CONNECT_SECONDS = 15
 _MAX_HEAD_BYTES = 2**18
@@ -20,14 +30,16 @@ _BLOCK = 2**16
 _MAX_REMEMBERED = 1000
 _CONNECTION_HEADERS = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-authorization:")
 _CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d{1,12})", re.IGNORECASE)
+_CHALLENGE = b'407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="crawlproject"'
 
 
 class Gateway:
-    """With no `targets` it refuses everything. `cookie_origins` are the only ones on their hosts that get cookies."""
+    """It serves only those who have the password in `address`, because every user of the machine can reach its port.
 
-    def __init__(
-        self, targets: Targets | None, proxy: Proxy | None, cookie_origins: frozenset[str] = frozenset()
-    ) -> None:
+    `cookie_origins` are the only ones on their hosts that get cookies.
+    """
+
+    def __init__(self, targets: Targets, proxy: Proxy | None, cookie_origins: frozenset[str] = frozenset()) -> None:
         self._targets = targets
         self._proxy = proxy
         self._cookie_origins = cookie_origins
@@ -35,7 +47,9 @@ class Gateway:
         self._failures: dict[str, PageError] = {}
         self._connections: set[asyncio.Task[None]] = set()
         listener = socket.create_server(("127.0.0.1", 0), backlog=256)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.address = Proxy("http", "127.0.0.1", listener.getsockname()[1], "crawlproject", secrets.token_hex(16))
+        # A request for this goes no further, so a client can sign in with it.
+        self.url = f"http://{self.address}/"
         self._server = asyncio.create_task(asyncio.start_server(self._accept, sock=listener, limit=_MAX_HEAD_BYTES))
 
     def close(self) -> None:
@@ -54,60 +68,83 @@ class Gateway:
         connection.add_done_callback(self._connections.discard)
 
     async def _serve(self, client: Stream) -> None:
-        try:
-            with suppress(OSError, EOFError, ValueError, RuntimeError, asyncio.LimitOverrunError):
-                head = await client[0].readuntil(END_OF_HEAD)
-                method, target, _ = head.partition(b"\r\n")[0].decode("latin-1").split(" ")
-                address = f"https://{target}/" if method == "CONNECT" else target
-                if self._targets is not None and (url := page_url(address, address)):
-                    await self._relay(self._targets, client, split(url), head, is_tunnel=method == "CONNECT")
-        finally:
-            client[1].close()
+        with closing(client[1]), suppress(OSError, EOFError, ValueError, RuntimeError, asyncio.LimitOverrunError):
+            head = await client[0].readuntil(END_OF_HEAD)
+            method, target, _ = head.partition(b"\r\n")[0].decode("latin-1").split(" ")
+            is_tunnel = method == "CONNECT"
+            address = f"https://{target}/" if is_tunnel else target
+            if not self._has_password(head):
+                client[1].write(_empty_response(_CHALLENGE))
+            elif address == self.url:
+                client[1].write(_empty_response(b"204 No Content"))
+            elif url := page_url(address, address):
+                parts = split(url)
+                try:
+                    await (self._tunnel(client, parts) if is_tunnel else self._forward(client, parts, head))
+                except PageError as error:
+                    if len(self._failures) > _MAX_REMEMBERED:
+                        self._failures.clear()
+                    self._failures[parts.origin] = error
 
-    async def _relay(self, targets: Targets, client: Stream, url: UrlParts, head: bytes, is_tunnel: bool) -> None:
-        # A browser sends a host's cookies to every port. Inside a tunnel they cannot be taken out.
-        hides_cookies = url.host in self._cookie_hosts and url.origin not in self._cookie_origins
-        if (
-            is_tunnel
-            and hides_cookies
-            and f"http://{url.host}:{url.port}".removesuffix(":80") not in self._cookie_origins
-        ):
+    def _has_password(self, head: bytes) -> bool:
+        [login] = proxy_login(self.address)
+        return any(secrets.compare_digest(line, login) for line in head.splitlines())
+
+    def _hides_cookies(self, url: UrlParts) -> bool:
+        """A browser sends a host's cookies to every port."""
+        return url.host in self._cookie_hosts and url.origin not in self._cookie_origins
+
+    async def _tunnel(self, client: Stream, url: UrlParts) -> None:
+        # Cookies cannot be taken out inside a tunnel. One to a plain origin is for a WebSocket.
+        plain_origin = f"http://{url.host}:{url.port}".removesuffix(":80")
+        if self._hides_cookies(url) and plain_origin not in self._cookie_origins:
             return
-        forwarder = self._proxy if self._proxy and self._proxy.scheme != "socks5" and not is_tunnel else None
+        server = await self._connect(url, None)
+        self._failures.pop(url.origin, None)
+        with closing(server[1]):
+            client[1].write(b"HTTP/1.1 200 OK" + END_OF_HEAD)
+            await _until_either_ends(_copy(client[0], server[1]), _copy(server[0], client[1]))
+
+    async def _forward(self, client: Stream, url: UrlParts, head: bytes) -> None:
+        forwarder = self._proxy if self._proxy and self._proxy.scheme != "socks5" else None
+        server = await self._connect(url, forwarder)
+
+        async def respond() -> None:
+            response = await _response_head(server[0], forwarder)
+            self._failures.pop(url.origin, None)
+            client[1].write(_last_on_connection(response))
+            await _copy(server[0], client[1])
+
+        with closing(server[1]):
+            server[1].write(_forwarded_head(head, forwarder, self._hides_cookies(url)))
+            await _until_either_ends(_send_request_body(head, client[0], server[1]), respond())
+
+    async def _connect(self, url: UrlParts, forwarder: Proxy | None) -> Stream:
+        """To the target, or to the proxy that is to forward the request. Raises PageError."""
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 if forwarder is None:
-                    server = await open_tunnel(targets, self._proxy, url.host, url.port)
-                else:
-                    await targets.check_for_proxy(url.host, url.port)
-                    server = await open_proxy(forwarder)
-        except (PageError, TimeoutError) as error:
+                    return await open_tunnel(self._targets, self._proxy, url.host, url.port)
+                await self._targets.check_for_proxy(url.host, url.port)
+                return await open_proxy(forwarder)
+        except TimeoutError:
             late = proxy_error(self._proxy, "it timed out") if self._proxy else PageError("timeout", "no connection")
-            if len(self._failures) > _MAX_REMEMBERED:
-                self._failures.clear()
-            self._failures[url.origin] = error if isinstance(error, PageError) else late
-            return
-        self._failures.pop(url.origin, None)
-        try:
-            if is_tunnel:
-                client[1].write(b"HTTP/1.1 200 OK" + END_OF_HEAD)
-                await _until_either_ends(_copy(client[0], server[1]), _copy(server[0], client[1]))
-            else:
-                server[1].write(_forwarded_head(head, forwarder, hides_cookies))
-                await _until_either_ends(
-                    _send_request_body(head, client[0], server[1]), _send_response(server[0], client[1])
-                )
-        finally:
-            server[1].close()
+            raise late from None
+
+
+def _empty_response(status: bytes) -> bytes:
+    return b"HTTP/1.1 " + status + b"\r\nContent-Length: 0\r\nConnection: close" + END_OF_HEAD
 
 
 def _forwarded_head(head: bytes, forwarder: Proxy | None, hides_cookies: bool) -> bytes:
     if forwarder is None:
         head = re.sub(rb" http://[^/ ]*", b" ", head, count=1)
-    return _closing(head, (b"cookie:",) if hides_cookies else (), proxy_login(forwarder) if forwarder else [])
+    return _last_on_connection(
+        head, (b"cookie:",) if hides_cookies else (), proxy_login(forwarder) if forwarder else []
+    )
 
 
-def _closing(head: bytes, dropped: tuple[bytes, ...], added: list[bytes]) -> bytes:
+def _last_on_connection(head: bytes, dropped: tuple[bytes, ...] = (), added: Sequence[bytes] = ()) -> bytes:
     """One request a connection: the next may be for another host."""
     lines = [line for line in head.splitlines() if line and not line.lower().startswith(_CONNECTION_HEADERS + dropped)]
     return b"\r\n".join([*lines, *added, b"Connection: close"]) + END_OF_HEAD
@@ -119,14 +156,18 @@ async def _send_request_body(head: bytes, client: asyncio.StreamReader, server: 
         left -= len(block)
         server.write(block)
         await server.drain()
-    await client.read(1)
+    await client.read(1)  # Returns when the client hangs up.
 
 
-async def _send_response(server: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
-    while (head := await server.readuntil(END_OF_HEAD))[9:10] == b"1":
+async def _response_head(server: asyncio.StreamReader, forwarder: Proxy | None) -> bytes:
+    """Never a 407, which the browser would take for our own, and forget the password."""
+    while (status := status_in(head := await server.readuntil(END_OF_HEAD))).startswith("1"):
         pass
-    client.write(_closing(head, (), []))
-    await _copy(server, client)
+    if status != "407":
+        return head
+    if forwarder is not None:
+        raise proxy_error(forwarder, LOGIN_REFUSED)
+    return head.replace(b"407", b"400", 1)
 
 
 async def _copy(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
@@ -138,7 +179,8 @@ async def _copy(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> Non
 async def _until_either_ends(*directions: Coroutine[None, None, None]) -> None:
     tasks = [asyncio.create_task(direction) for direction in directions]
     try:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        ended.pop().result()
     finally:
         for task in tasks:
             task.cancel()

@@ -32,7 +32,7 @@ class ImpersonatingClient:
         curl.impersonate(DEFAULT_CHROME)
         options = {
             CurlOpt.URL: url,
-            CurlOpt.PROXY: gateway.url,
+            CurlOpt.PROXY: gateway.address.curl_url,
             CurlOpt.HTTP_VERSION: CurlHttpVersion.V2TLS,
             CurlOpt.NOPROXY: "",
             CurlOpt.SUPPRESS_CONNECT_HEADERS: 1,

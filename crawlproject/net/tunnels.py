@@ -15,6 +15,11 @@ from crawlproject.net.targets import Targets
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 END_OF_HEAD = b"\r\n\r\n"
+LOGIN_REFUSED = "it refused the user name and password"
+
+
+def status_in(head: bytes) -> str:
+    return head.partition(b" ")[2].lstrip()[:3].decode(errors="replace")
 
 
 def proxy_error(proxy: Proxy, cause: object) -> PageError:
@@ -25,7 +30,7 @@ def check_proxy_let_us_in(proxy: Proxy | None, reply: Reply) -> None:
     """Over plain http a proxy's refusal comes in the place of the site's answer. tinyproxy says 401."""
     is_refusal = reply.status == 407 or (reply.status == 401 and reply.header("server").startswith("tinyproxy"))
     if proxy is not None and is_refusal:
-        raise proxy_error(proxy, "it refused the user name and password")
+        raise proxy_error(proxy, LOGIN_REFUSED)
 
 
 def proxy_login(proxy: Proxy) -> list[bytes]:
@@ -45,12 +50,12 @@ async def open_tunnel(targets: Targets, proxy: Proxy | None, host: str, port: in
         authority = f"{host}:{port}".encode()
         writer.write(b"\r\n".join([b"CONNECT %s HTTP/1.1" % authority, b"Host: " + authority, *proxy_login(proxy)]))
         writer.write(END_OF_HEAD)
-        status = (await reader.readuntil(END_OF_HEAD))[9:12].decode(errors="replace")
+        status = status_in(await reader.readuntil(END_OF_HEAD))
     except (OSError, EOFError, asyncio.LimitOverrunError):
         status = "nothing"
     if status != "200":
         writer.close()
-        raise proxy_error(proxy, f"it answered {status}")
+        raise proxy_error(proxy, LOGIN_REFUSED if status == "407" else f"it answered {status}")
     return reader, writer
 
 
@@ -78,7 +83,7 @@ async def _open_through_socks(proxy: Proxy, host: str, port: int) -> Stream:
     from python_socks.async_.asyncio import Proxy as Socks
 
     socks = Socks(
-        ProxyType.SOCKS5, proxy.host.strip("[]"), proxy.port, proxy.user or None, proxy.password or None, True
+        ProxyType.SOCKS5, proxy.host.strip("[]"), proxy.port, proxy.user or None, proxy.password or None, rdns=True
     )
     try:
         return await asyncio.open_connection(sock=await socks.connect(host.strip("[]"), port))

@@ -4,8 +4,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support.apps import built
+from tests.support.apps import built, script, shell
 from tests.support.product import path_of, read_rows, wait_until
+from tests.support.shapes import Gate
 from tests.support.sites import page
 
 PATHS = [f"/page-{number}" for number in range(24)]
@@ -27,6 +28,12 @@ def is_alive(process):
     return False
 
 
+def command_of(process):
+    with suppress(psutil.NoSuchProcess):
+        return " ".join(process.cmdline())
+    return ""
+
+
 @pytest.mark.parametrize("victim", ["chrom", "node"])
 def test_a_browser_or_its_driver_killed_mid_crawl_loses_no_page(product, rendering, victim):
     process, helpers = rendering
@@ -36,6 +43,24 @@ def test_a_browser_or_its_driver_killed_mid_crawl_loses_no_page(product, renderi
     assert [path_of(row["url"]) for row in rows] == ["/", *PATHS]
     assert [row["markdown"] for row in rows[1:]] == [f"# Built {path}" for path in PATHS]
     wait_until(lambda: not any(map(is_alive, helpers)))
+
+
+def test_a_browser_whose_network_process_has_died_is_replaced(serve, product):
+    gate = Gate()
+    app = shell("", '<div id="app"></div><script src="/app.js"></script>')
+    routes = {"/app": gate.before(app), "/app.js": script("app.innerHTML = '<h1>Still online</h1>'")}
+    process = product.start("crawl", serve({"/": built(page("Home", "/app")), **routes}).url())
+    wait_until(lambda: gate.held, 60)
+
+    def network_processes():
+        helpers = psutil.Process(process.pid).children(recursive=True)
+        return {helper for helper in helpers if "NetworkService" in command_of(helper)}
+
+    [first] = network_processes()
+    first.kill()
+    wait_until(lambda: network_processes() - {first})
+    gate.open()
+    assert "Still online" in process.communicate()[0]
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGKILL, -9), (signal.SIGTERM, 0), (signal.SIGINT, 130)])

@@ -121,4 +121,4 @@ def test_the_address_policy_holds_in_the_browser_and_before_a_proxy(serve, produ
     assert crawled.skipped == {other.url("/link"): "private_address", "/leaves": "private_address"}
     assert other.hits == []
     product.crawl(site.url(), "--allow-net", "127.0.0.1/32", depth=0, proxy=mode)
-    assert {"/script", "/fetch", "/redirect", "/worker"} <= set(other.paths)
+    assert {"/script", "/fetch", "/redirect", "/socket", "/worker"} <= set(other.paths)

@@ -135,15 +135,17 @@ def test_screenshot_and_pdf_show_the_page_with_its_images(serve, product):
 
 
 def test_render_forces_or_forbids_the_browser(serve, product):
-    site = serve(
-        {"/": page("Home", "/old", "/app"), "/old": redirect("/new"), "/new": page("New"), "/app": built("Hi")}
-    )
+    site = serve({"/old": redirect("/new"), "/new": page("New"), "/app": built("Hi")})
+    site.routes["/"] = page("Home", "/old", "/app", "/locked")
+    site.routes["/locked"] = Answer("Who?", 401, headers={"WWW-Authenticate": 'Basic realm="crawlproject"'})
     always = product.crawl(site.url(), render="always")
+    assert always.failed == {"/locked": "http_error"}
+    assert not any("authorization" in hit.headers for hit in site.hits)
     assert [(path, row["fetched_with"]) for path, row in always.by_path.items()] == [
         (path, "browser") for path in ("/", "/new", "/app")
     ]
     never = product.crawl(site.url(), render="never")
-    assert (never.paths, never.failed) == (["/", "/new"], {"/app": "empty_page"})
+    assert (never.paths, never.failed) == (["/", "/new"], {"/app": "empty_page", "/locked": "http_error"})
 
 
 def test_without_a_browser_a_page_that_needs_one_fails_with_the_remedy_and_resume_gets_it(serve, product, no_browser):

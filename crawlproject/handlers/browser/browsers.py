@@ -41,6 +41,11 @@ class _Instance:
     busy: int = 0
     opening: asyncio.Lock = field(default_factory=asyncio.Lock)
 
+    @property
+    def is_spent(self) -> bool:
+        is_cut_off = any(session.has_lost_gateway for session in self.sessions.values())
+        return is_cut_off or self.pages >= PAGES_PER_BROWSER or not self.browser.is_connected()
+
     def take_idle_tab(self, key: tuple[Proxy | None, Identity]) -> Tab | None:
         for tab in reversed(self.idle_tabs):
             if tab.session is self.sessions.get(key):
@@ -98,7 +103,7 @@ class Browsers:
     async def _instance(self) -> _Instance:
         async with self._lock:
             old = self._current
-            if old is None or old.pages >= PAGES_PER_BROWSER or not old.browser.is_connected():
+            if old is None or old.is_spent:
                 self._current = None
                 if old is not None and not old.busy:
                     with suppress(Exception):

@@ -14,11 +14,12 @@ from typing import Any, Self
 from playwright.async_api import CDPSession, Error
 
 from crawlproject.content.media_types import media_type
+from crawlproject.handlers.browser.session import Session
 from crawlproject.model.errors import PageError
+from crawlproject.model.jobs import GONE_STATUSES
 from crawlproject.model.urls import WEB_SCHEMES, page_url, split
 from crawlproject.model.visits import Reply
 from crawlproject.net.body import BodyLimits
-from crawlproject.net.identities import Identity
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml", "")
 # The body is decoded already, and cookies come from the jar.
@@ -48,32 +49,52 @@ class Navigation:
 
 
 class Interceptor:
-    def __init__(self, cdp: CDPSession, frame: str, identity: Identity, limits: BodyLimits, shows_all: bool) -> None:
+    def __init__(self, cdp: CDPSession, frame: str, session: Session, limits: BodyLimits, shows_all: bool) -> None:
         self._cdp = cdp
         self._main_frame = frame
-        self._identity = identity
+        self._session = session
+        self._identity = session.identity
         self._limits = limits
         self._shows_all = shows_all
         self._unwanted = ("Media", "Ping") if shows_all else ("Media", "Ping", "Font", "Image")
         self.navigation: Navigation | None = None
 
     @classmethod
-    async def attach(cls, cdp: CDPSession, identity: Identity, limits: BodyLimits, shows_all: bool) -> Self:
+    async def attach(cls, cdp: CDPSession, session: Session, limits: BodyLimits, shows_all: bool) -> Self:
         frame = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        interceptor = cls(cdp, frame, identity, limits, shows_all)
+        interceptor = cls(cdp, frame, session, limits, shows_all)
         cdp.on("Fetch.requestPaused", interceptor._on_paused)
+        cdp.on("Fetch.authRequired", interceptor._on_challenge)
         patterns = [{"resourceType": kind} for kind in ("Document", "Other", *interceptor._unwanted)]
         patterns.append({"resourceType": "Document", "requestStage": "Response"})
-        if identity.headers:
-            patterns += [{"urlPattern": f"{origin}/*"} for origin in identity.origins]
-        await cdp.send("Fetch.enable", {"patterns": patterns})
+        if session.identity.headers:
+            patterns += [{"urlPattern": f"{origin}/*"} for origin in session.identity.origins]
+        await cdp.send("Fetch.enable", {"patterns": patterns, "handleAuthRequests": True})
         return interceptor
+
+    async def sign_in_to_gateway(self) -> None:
+        """Once challenged, Chromium sends the password with every request of the context."""
+        if not self._session.is_signed_in_to_gateway:
+            await self._cdp.send("Page.navigate", {"url": self._session.gateway.url})
+            self._session.is_signed_in_to_gateway = True
+
+    async def _on_challenge(self, event: dict[str, Any]) -> None:
+        answer = {"response": "Default"}
+        if event["authChallenge"].get("source") == "Proxy":
+            address = self._session.gateway.address
+            answer = {"response": "ProvideCredentials", "username": address.user, "password": address.password}
+        with suppress(Error):
+            await self._cdp.send(
+                "Fetch.continueWithAuth", {"requestId": event["requestId"], "authChallengeResponse": answer}
+            )
 
     async def _on_paused(self, event: dict[str, Any]) -> None:
         with suppress(Error):  # The tab has moved on, or is gone.
             is_document = event["resourceType"] == "Document"
             is_response = "responseStatusCode" in event or "responseErrorReason" in event
-            if is_document and event["frameId"] == self._main_frame:
+            if event["request"]["url"] == self._session.gateway.url and self.navigation is None:
+                await self._proceed(event, is_response)
+            elif is_document and event["frameId"] == self._main_frame:
                 await (self._on_response(event) if is_response else self._on_navigation(event))
             elif (
                 event["resourceType"] in self._unwanted
@@ -133,7 +154,7 @@ class Interceptor:
             navigation.end(
                 self._limits.too_large() if len(body) > self._limits.max_bytes > 0 else head._replace(body=body)
             )
-        elif head.status in (204, 404, 410, 407):
+        elif head.status in (204, *GONE_STATUSES):
             navigation.end(head)
         await (self._abort(event) if navigation.outcome.done() else self._proceed(event, is_response=True))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
+import socket
 from dataclasses import replace
 
 from playwright.async_api import Browser, Error
@@ -15,7 +16,6 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from crawlproject.model.errors import PageError
 from crawlproject.net.browser_path import browser_missing, browser_path
 from crawlproject.net.certificates import key_pin
-from crawlproject.net.gateway import Gateway
 from crawlproject.net.network import Network
 
 logger = logging.getLogger(__name__)
@@ -43,8 +43,9 @@ class Launcher:
             *([] if loads_images else ["--blink-settings=imagesEnabled=false"]),
             *(["--disable-blink-features=AutomationControlled"] if is_stealthy else []),
         ]
-        # For Chromium's own calls home. Each context has a gateway that leads somewhere.
-        self._dead_end = Gateway(None, None)
+        # The proxy for Chromium's own calls home: a port where nothing listens. Each context has a gateway.
+        self._dead_end = socket.socket()
+        self._dead_end.bind(("127.0.0.1", 0))
         self._provider: PlaywrightBrowserProvider | None = None
         # Chromium refuses to sandbox itself as root.
         self._has_sandbox = os.geteuid() != 0
@@ -90,7 +91,7 @@ class Launcher:
                 *([f"--ignore-certificate-errors-spki-list={pins}"] if pins else []),
                 *config.launch_options.get("args", ()),
             ],
-            "proxy": {"server": self._dead_end.url, "bypass": NO_BYPASS},
+            "proxy": {"server": f"http://127.0.0.1:{self._dead_end.getsockname()[1]}", "bypass": NO_BYPASS},
             # Pages in flight are finished after Ctrl-C and SIGTERM.
             "handle_sigint": False,
         }

@@ -25,6 +25,9 @@ class Session:
         self.gateway = gateway
         self.proxy = proxy
         self.identity = identity
+        self.is_signed_in_to_gateway = False
+        # When Chromium replaces its network process, the context forgets its proxy for good.
+        self.has_lost_gateway = False
         self._in_jar: set[Cookie] = set()
         self._in_browser: set[Cookie] = set()
 
@@ -39,6 +42,7 @@ class Session:
             f"Chrome/{browser.version.partition('.')[0]}.0.0.0 Safari/537.36"
         )
         context = await browser.new_context(
+            # Given the password, Playwright would pause every request and turn the cache off. A tab signs in.
             proxy={"server": gateway.url, "bypass": NO_BYPASS},
             user_agent=f"{chrome} {own_agent}" if own_agent else chrome,
             viewport={"width": 1280, "height": 900},

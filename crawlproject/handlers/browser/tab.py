@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import Error, FloatRect, Page, Request
 
 from crawlproject.frontier.visit_book import Fetch
 from crawlproject.handlers.browser.interceptor import Interceptor, Navigation, redirect_to
@@ -27,25 +27,25 @@ if TYPE_CHECKING:
 SETTLE_SECONDS = 12
 EXPAND_SECONDS = 12
 MAX_EXPANSIONS = 30
-_MAX_PICTURE_HEIGHT = 16_000
+_PICTURE_BOUNDS: FloatRect = {"x": 0, "y": 0, "width": 4000, "height": 16_000}
 _TRIES_FOR_FAILED_PARTS = 4
 _LOST_CONTEXT = ("context was destroyed", "navigated or closed", "Cannot find context", "Cannot find default")
 
 
 class Tab:
     def __init__(
-        self, session: Session, page: Page, cdp: CDPSession, interceptor: Interceptor, spec: JobSpec, limits: BodyLimits
+        self, session: Session, page: Page, interceptor: Interceptor, spec: JobSpec, limits: BodyLimits
     ) -> None:
         self.session = session
         self.pages = 0
         self.is_reusable = False
         self._page = page
-        self._cdp = cdp
         self._interceptor = interceptor
         self._spec = spec
         self._limits = limits
         self._traffic = Traffic(page, bool(spec.picture_formats))
         page.on("popup", _close_quietly)
+        page.on("requestfailed", self._on_failed_request)
         page.on("crash", lambda _: self._end(PageError("browser_crashed", "the page crashed its tab")))
         page.on("close", lambda _: self._end(PageError("browser_crashed", "the browser closed")))
 
@@ -53,8 +53,9 @@ class Tab:
     async def open(cls, session: Session, spec: JobSpec, limits: BodyLimits) -> Self:
         page = await session.context.new_page()
         cdp = await session.context.new_cdp_session(page)
-        interceptor = await Interceptor.attach(cdp, session.identity, limits, bool(spec.picture_formats))
-        return cls(session, page, cdp, interceptor, spec, limits)
+        interceptor = await Interceptor.attach(cdp, session, limits, bool(spec.picture_formats))
+        await interceptor.sign_in_to_gateway()
+        return cls(session, page, interceptor, spec, limits)
 
     async def close(self) -> None:
         await _close_quietly(self._page)
@@ -85,6 +86,11 @@ class Tab:
         if self._traffic.trouble and outcome.body and fetch.tries < _TRIES_FOR_FAILED_PARTS:
             raise self._traffic.trouble
         return outcome._replace(fetched_with="browser", proxied=self.session.proxy is not None)
+
+    def _on_failed_request(self, request: Request) -> None:
+        if request.failure == "net::ERR_PROXY_CONNECTION_FAILED":
+            self.session.has_lost_gateway = True
+            self._end(PageError("browser_crashed", "the browser's network process ended"))
 
     def _end(self, error: PageError) -> None:
         self.is_reusable = False
@@ -165,8 +171,8 @@ class Tab:
             await self._call("prepareForPicture")
             await self._traffic.wait(time.monotonic() + 2)
         if "screenshot" in self._spec.picture_formats:
-            clip: Any = {"x": 0, "y": 0, "width": 4000, "height": _MAX_PICTURE_HEIGHT}
-            pictures["screenshot"] = base64.b64encode(await self._page.screenshot(full_page=True, clip=clip)).decode()
+            png = await self._page.screenshot(full_page=True, clip=_PICTURE_BOUNDS)
+            pictures["screenshot"] = base64.b64encode(png).decode()
         if "pdf" in self._spec.picture_formats:
             pictures["pdf"] = base64.b64encode(await self._page.pdf(print_background=True)).decode()
         return pictures or None

@@ -10,6 +10,7 @@ from playwright.async_api import Page, Request, Response
 
 from crawlproject.model.errors import PageError
 from crawlproject.model.urls import WEB_SCHEMES, split
+from crawlproject.net.retries import status_error
 
 _CONTENT_KINDS = frozenset({"document", "script", "xhr", "fetch", "stylesheet"})
 _PICTURE_KINDS = frozenset({"image", "font"})
@@ -69,9 +70,7 @@ class Traffic:
             self._deadlines[request] = time.monotonic() + _BODY_SECONDS
             self._changed.set()
         if response.status in (429, 500, 502, 503, 504):
-            self._note_trouble(
-                request, "rate_limited" if response.status == 429 else "server_error", f"HTTP {response.status}"
-            )
+            self._note_trouble(request, status_error(response.status), f"HTTP {response.status}")
 
     def _on_failure(self, request: Request) -> None:
         if request in self._deadlines and "ERR_ABORTED" not in (request.failure or ""):
