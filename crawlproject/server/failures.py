@@ -13,6 +13,8 @@ from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
 from crawlproject.model import errors
+from crawlproject.model.extraction import ERROR_KEY
+from crawlproject.model.pages import Row
 from crawlproject.service.running.watchers import ShuttingDownError
 
 # The first that fits.
@@ -52,6 +54,12 @@ def failure_of(error: Exception) -> Failure:
     status, code = next(meaning[1:] for meaning in _MEANINGS if isinstance(error, meaning[0]))
     headers = {"Retry-After": str(error.retry_after_seconds)} if isinstance(error, errors.QueueFullError) else {}
     return Failure(status, code, detail, headers)
+
+
+def check_extracted(row: Row) -> None:
+    """For a call about one page's data, a failed extraction is the call's failure."""
+    if error := row.get(ERROR_KEY):
+        raise errors.PageError(error["code"], error["detail"])
 
 
 def routes_that_answer(answer: Callable[[Failure, Request], Response]) -> type[APIRoute]:

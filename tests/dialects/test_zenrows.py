@@ -173,9 +173,11 @@ def test_scrape_gives_the_page_in_the_form_that_is_asked_for(scraper, site):
 
 def test_scrape_forwards_the_callers_headers_but_not_our_key(scraper, serve, server):
     site = serve({"/": page("Echo")})
-    assert scraper.fetch(site.url(), headers={"Referer": "https://a.example/", "X-API-Key": server.key}).ok
+    sent = {"Referer": "https://a.example/", "Connection-Id": "7", "X-Forwarded-Proto": "http", "X-API-Key": server.key}
+    assert scraper.fetch(site.url(), headers=sent).ok
     [headers] = [hit.headers for hit in site.hits if hit.path == "/"]
     assert (headers["referer"], headers["host"]) == ("https://a.example/", f"127.0.0.1:{site.port}")
+    assert (headers["connection-id"], headers.get("x-forwarded-proto")) == ("7", None)
     assert server.key not in str(headers)
     assert "zenrows" not in headers["user-agent"]
 

@@ -12,8 +12,7 @@ import orjson
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from crawlproject.model.errors import JobNotFoundError, PageError
-from crawlproject.model.extraction import ERROR_KEY
+from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
 from crawlproject.report.summary import job_data
@@ -24,6 +23,7 @@ from crawlproject.server.bodies import json_reply
 from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheAccess, TheService
 from crawlproject.server.downloads import ContentName, DownloadName, content_of, download_of
+from crawlproject.server.failures import check_extracted
 from crawlproject.service.extracting import retry_page
 from crawlproject.service.pages import LAST_POSITION, page_at, rows_after, slice_after
 from crawlproject.service.running.watchers import ShuttingDownError
@@ -64,8 +64,7 @@ def get_content(service: TheService, job: TheJob, position: int, format: Content
 def retry_extraction(service: TheService, access: TheAccess, job: TheJob, position: int) -> Response:
     """Extract one page's data again, in place."""
     row = retry_page(service.database, job, page_at(service.database, job, position).row["url"])
-    if error := row.get(ERROR_KEY):
-        raise PageError(error["code"], error["detail"])
+    check_extracted(row)
     return json_reply(_page(access, job, position, row))
 
 

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Response
 
-from crawlproject.model.errors import InvalidParameterError, PageError
-from crawlproject.model.extraction import ERROR_KEY
+from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job, Submission
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.cursors import Position
@@ -23,6 +22,7 @@ from crawlproject.server.dialects.spidra.errors import answer
 from crawlproject.server.dialects.spidra.translation import CRAWL_OPTION_NAMES, DIALECT, CrawlOptions, ExtractOptions
 from crawlproject.server.dialects.waiting import cancel_job
 from crawlproject.server.downloads import file_reply
+from crawlproject.server.failures import check_extracted
 from crawlproject.service.extracting import retry_page
 from crawlproject.service.pages import page_at, page_count, rows_after
 from crawlproject.store.jobs import JobFilter
@@ -130,8 +130,7 @@ def retry(service: TheService, job: _TheJob, page_id: str) -> Response:
     before, message = usage(), "The crawl extracts nothing, so the page's data is its Markdown."
     if "data" in row:
         row, message = retry_page(service.database, job, row["url"]), "The page was extracted again."
-    if error := row.get(ERROR_KEY):
-        raise PageError(error["code"], error["detail"])
+    check_extracted(row)
     tokens = tokens_in(usage()) - tokens_in(before)
     return json_reply(
         {"success": True, "data": results.data_of(row), "tokensUsed": tokens, "creditsUsed": 0, "message": message}

@@ -23,7 +23,7 @@ from crawlproject.server.downloads import content_of
 from crawlproject.service.service import Service
 
 # These are about the request to us, and not for the site.
-_OWN_HEADERS = ("host", "connection", "accept-encoding", "content-length", "forwarded", "x-forwarded-", "x-real-ip")
+_OWN_HEADERS = ("host", "connection", "accept-encoding", "content-length", "forwarded", "x-real-ip")
 
 
 async def _require_key(request: Request, access: TheAccess) -> None:
@@ -58,7 +58,8 @@ def _forwarded_headers(request: Request, access: Access) -> dict[str, str]:
     return {
         name: value
         for name, value in request.headers.items()
-        if not name.startswith(_OWN_HEADERS)
+        if name not in _OWN_HEADERS
+        and not name.startswith("x-forwarded-")
         and not access.is_key(value.rpartition(" ")[2])
         and not (name == "user-agent" and value.startswith("zenrows/"))
     }

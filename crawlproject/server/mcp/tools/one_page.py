@@ -9,7 +9,7 @@ from typing import Any, Literal
 from mcp.types import CallToolResult, ContentBlock
 from pydantic import Field
 
-from crawlproject.model.errors import InvalidParameterError, PageError
+from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.extraction import AUTO, ERROR_KEY
 from crawlproject.model.jobs import Job, Submission
 from crawlproject.model.pages import StoredPage
@@ -17,6 +17,7 @@ from crawlproject.model.parameter_types import FORMATS
 from crawlproject.model.spec import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS, JobSpec, one_page_spec
 from crawlproject.server.dialects.options import named_as, without_nulls
 from crawlproject.server.dialects.zenrows.scrape_options import ScrapeOptions
+from crawlproject.server.failures import check_extracted
 from crawlproject.server.mcp.bounds import MOST_LIST_BYTES, shrunk
 from crawlproject.server.mcp.documents import (
     CSS_FIELDS,
@@ -111,8 +112,7 @@ class _Extract(_Page):
 async def scrape(call: Call, given: _Scrape) -> CallToolResult:
     names, spec = await asyncio.to_thread(given.order, call.parameters)
     job, page = await given.fetch(call, spec)
-    if error := page.row.get(ERROR_KEY):
-        raise PageError(error["code"], error["detail"])
+    check_extracted(page.row)
     address = {"crawl_id": job.id, "content_id": "1"}
 
     def compose(name: DocumentFormat) -> list[ContentBlock]:
