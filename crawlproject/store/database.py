@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from crawlproject.model.errors import InvalidParameterError, StorageError
 from crawlproject.store.locks import JobLock, Lock, is_locked
+from crawlproject.store.reserve import Reserve, may_be_full_disk, with_remedy
 from crawlproject.store.sqlite import SqliteEngine
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ class Database:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StorageError(f"cannot use the data folder {self.home}: {error.strerror}") from error
-        self._engine = _postgres(self.url) if self.url else SqliteEngine(self.home)
+        self._reserve = Reserve(self.home)
+        self._engine = _postgres(self.url) if self.url else self._sqlite()
 
     @property
     def name(self) -> str:
@@ -59,6 +60,8 @@ class Database:
 
     def transaction(self, writes: bool = True) -> AbstractContextManager[None]:
         """Inside another, it is a part of that one. One that does not write sees a snapshot."""
+        if writes and not self.url:
+            self._reserve.keep()
         return self._engine.transaction(writes)
 
     @contextmanager
@@ -95,14 +98,26 @@ class Database:
 
     def close(self) -> None:
         self._engine.close()
+        if not self.url:
+            self._reserve.keep()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _sqlite(self) -> SqliteEngine:
+        try:
+            return SqliteEngine(self.home)
+        except StorageError as error:
+            if not may_be_full_disk(error):
+                raise
+        self._reserve.spend_on_opening()
+        try:
+            return SqliteEngine(self.home)
+        except StorageError as error:
+            raise with_remedy(error) from error
 
 
 def _postgres(url: str) -> PostgresEngine:

@@ -11,7 +11,6 @@ import orjson
 from crawlproject.model.errors import IdempotencyError, JobNotFoundError, JobRunningError
 from crawlproject.model.extraction import Extractors
 from crawlproject.model.jobs import Job, JobKind, Outputs, Progress, Submission
-from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
 from crawlproject.store.events import Events
 from crawlproject.store.locks import Lock
@@ -208,12 +207,13 @@ class JobStore:
         return self._database.query("SELECT stop_requested FROM jobs WHERE number = ?", (job.number,)) != [(0,)]
 
     def delete(self, job: Job) -> None:
+        from crawlproject.store.deletion import delete_job
+
         lock = self.lock(job)
         try:
-            Bodies(self._database, job).delete_with_job()
+            delete_job(self._database, job)
         finally:
             lock.release()
-        self._database.release_free_space()
 
     def _crew(self, job: Job) -> Crew:
         from crawlproject.store.fetches import Crew

@@ -1,0 +1,57 @@
+"""Room that is set aside in the data folder, because SQLite needs some even to delete."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from crawlproject.model.errors import StorageError
+
+# Twice what SQLite's log holds before it is written to the database.
+_RESERVE_BYTES = 8 * 2**20
+# Deleting from a smaller one would free next to nothing.
+_SMALLEST_STORE_BYTES = 2**20
+_BYTES_TO_OPEN = 2**18
+
+
+class Reserve:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._path = home / "reserve"
+
+    def keep(self) -> None:
+        """Fill it, unless that would take the last of the disk."""
+        with suppress(OSError):
+            missing = _RESERVE_BYTES - _size(self._path)
+            is_wanted = missing > 0 and _size(self._home / "crawlproject.db") >= _SMALLEST_STORE_BYTES
+            if is_wanted and shutil.disk_usage(self._home).free > 2 * _RESERVE_BYTES:
+                # Random, or a file system that compresses would set nothing aside.
+                self._path.write_bytes(os.urandom(_RESERVE_BYTES))
+
+    def spend_on_opening(self) -> None:
+        """Always the same part, so that commands which fail again and again do not use it up."""
+        with suppress(OSError):
+            os.truncate(self._path, min(_size(self._path), _RESERVE_BYTES - _BYTES_TO_OPEN))
+
+    def spend(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+
+def may_be_full_disk(error: StorageError) -> bool:
+    cause = error.__cause__
+    if isinstance(cause, sqlite3.Error):
+        return cause.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+    return isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def with_remedy(error: StorageError) -> StorageError:
+    return StorageError(f"{error}; free about 20 MB on that disk, and `crawlproject delete JOB` can then free more")
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
