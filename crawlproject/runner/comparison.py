@@ -132,5 +132,5 @@ class Comparison:
         remains: Row = {"status": "removed", "title": title} | dict.fromkeys(self._spec.formats)
         if self._spec.extracts:
             remains |= {"data": None, "sources": {}, "missing": [], "empty": True}
-        item = Item(0, _REMOVED_PREFIX + key, page.url, http_status, page.depth, page.parent_url)
-        return item._replace(change="removed", additions=pack_content(remains))
+        place = (page.url, http_status, page.depth, page.parent_url)
+        return Item(0, _REMOVED_PREFIX + key, *place, change="removed", additions=pack_content(remains))

@@ -53,19 +53,20 @@ class Ladder:
         if fetch.rung is not None:
             return
         fetch.rung = self._rungs[0]
-        habit = (
-            next((memory for memory in self._memories_of(fetch) if memory.rung), None) if self._has_climbed else None
-        )
-        if habit is None or habit.rung is None:
+        if not self._has_climbed:
+            return
+        template, site = self._memories_of(fetch)
+        habit = template if template.rung else site
+        if habit.rung is None:
             return
         if fetch.is_for_page:
             habit.until_probe -= 1
         if habit.until_probe < 0:
             habit.until_probe = habit.probe_gap = min(2 * habit.probe_gap, _LONGEST_PROBE_GAP)
+        elif habit.rung.tool == "browser" and not fetch.is_for_page:
+            fetch.rung = Rung("http", habit.rung.proxied)
         else:
-            fetch.rung = (
-                habit.rung if fetch.is_for_page or habit.rung.tool != "browser" else Rung("http", habit.rung.proxied)
-            )
+            fetch.rung = habit.rung
 
     def choose_proxy(self, fetch: Fetch) -> None:
         """A retry keeps its proxy, unless that is down. The browser stays on one, as each needs its own tabs."""

@@ -10,6 +10,7 @@ import orjson
 from crawlproject.model.jobs import Job
 from crawlproject.model.language_models import ModelError, ModelUsage
 from crawlproject.store.database import Database
+from crawlproject.store.sql import json_text
 
 
 class StoredAnswers:
@@ -36,7 +37,7 @@ class StoredAnswers:
     def record(self, question_hash: str, outcome: dict[str, Any] | ModelError, cost: ModelUsage) -> None:
         columns: tuple[str | None, ...] = (None, None, None)
         if not isinstance(outcome, ModelError):
-            columns = (orjson.dumps(outcome).decode(), None, None)
+            columns = (json_text(outcome), None, None)
         elif not outcome.is_lasting:
             columns = (None, outcome.code, outcome.detail)
         self._database.query(

@@ -62,7 +62,9 @@ class Baseline:
         return None
 
     def visit(self, version: Version) -> Visit:
-        [row] = self._database.query(f"SELECT {_VISIT} {_WHOLE} AND is_returned = ?", (self._job, *version[:2]))
+        [row] = self._database.query(
+            f"SELECT {_VISIT} {_WHOLE} AND is_returned = ?", (self._job, version.key, version.is_returned)
+        )
         return Visit(*row)
 
     def page(self, key: str) -> EarlierPage:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crawlproject.model.jobs import Job, UrlState
 from crawlproject.store.database import Database
+from crawlproject.store.sql import placeholders
 
 
 class SeenUrl(NamedTuple):
@@ -28,7 +29,7 @@ class Browsing:
         """In the order in which they were seen. Links to other sites are left out."""
         rows = self._database.query(
             f"""SELECT url, state, parent_url FROM urls
-                WHERE job = ? AND url >= ? AND url < ? AND state IN ({", ".join("?" * len(states))})
+                WHERE job = ? AND url >= ? AND url < ? AND state IN ({placeholders(states)})
                       AND coalesce(reason, '') != 'outside_domain'
                 ORDER BY number LIMIT ?""",
             (self._job, prefix, prefix + "\x7f", *states, limit),

@@ -5,8 +5,11 @@ from __future__ import annotations
 from crawlproject.model.jobs import Change, Job
 from crawlproject.store.database import Database
 from crawlproject.store.results import Item
+from crawlproject.store.sql import upsert
 
-_FACTS = ("item", "url", "http_status", "depth", "parent_url", "change", "additions")
+_SAVE = upsert(
+    "changes", ("job", "visit_key"), ("item", "url", "http_status", "depth", "parent_url", "change", "additions")
+)
 
 
 class ChangeLog:
@@ -41,9 +44,7 @@ class ChangeLog:
         if not self._unwritten:
             return
         self._database.execute_many(
-            f"""INSERT INTO changes (job, visit_key, {", ".join(_FACTS)}) VALUES (?, ?{", ?" * len(_FACTS)})
-                ON CONFLICT (job, visit_key)
-                DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _FACTS)}""",
+            _SAVE,
             [
                 (self._job, item.visit_key, item.number, *item.place, item.change, item.additions)
                 for item in self._unwritten

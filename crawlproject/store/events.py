@@ -10,6 +10,7 @@ import orjson
 from crawlproject.model.jobs import Change, EventType, Job
 from crawlproject.store.database import Database
 from crawlproject.store.results import Item
+from crawlproject.store.sql import json_text
 
 
 class Event(NamedTuple):
@@ -58,7 +59,7 @@ class Events:
     def add_end(self) -> None:
         """Nothing is added for a run that only wrote a complete job's output again."""
         if not (self.last()[1] == "completed" and self._job.complete):
-            self._add(self._job.status, orjson.dumps(self._job.outcome).decode())
+            self._add(self._job.status, json_text(self._job.outcome))
 
     def _add(self, kind: str, outcome: str | None) -> None:
         self._database.query(

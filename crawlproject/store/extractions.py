@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import orjson
-
 from crawlproject.model.extraction import Extraction
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
@@ -11,6 +9,7 @@ from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.results import pack_content, unpack_content
+from crawlproject.store.sql import json_text
 from crawlproject.store.visit_columns import VISIT_COLUMNS
 
 _COPIED_COLUMNS = ", ".join(name for name in VISIT_COLUMNS if name != "extraction")
@@ -39,9 +38,7 @@ class Extractions:
         self._bodies.save_contents({visit_key: content})
 
     def save_merged(self, row: Row) -> None:
-        self._database.query(
-            "UPDATE job_inputs SET merged = ? WHERE job = ?", (orjson.dumps(row).decode(), self._job.number)
-        )
+        self._database.query("UPDATE job_inputs SET merged = ? WHERE job = ?", (json_text(row), self._job.number))
 
     def copy_pages(self, source: Job, keeps_content: bool) -> None:
         """Take over the pages that another job returned, so that either job can be deleted without the other."""

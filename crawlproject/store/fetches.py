@@ -25,6 +25,7 @@ class Request(NamedTuple):
 class Assistant(NamedTuple):
     number: int
     lock_name: str
+    # Rises while it works, so the rows of a frozen one compare equal from check to check.
     beats: int
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 
 from crawlproject.store.database import Database
+from crawlproject.store.sql import upsert
 
 # The claims of a process that died hold up the others this long.
 CLAIM_SECONDS = 3.0
+_FORGOTTEN_SECONDS = 3600
 
 
 @dataclass(slots=True)
@@ -20,6 +22,11 @@ class Claim:
     since: float = 0
     paused_until: float = 0
     next_turn: float = 0
+
+
+_COLUMNS = [field.name for field in fields(Claim)]
+_OF_OTHERS = f"SELECT {', '.join(_COLUMNS)} FROM host_shares WHERE site = ? AND runner != ? AND expires_at > ?"
+_SAVE = upsert("host_shares", ("site", "runner"), (*_COLUMNS, "expires_at"))
 
 
 class HostShares:
@@ -33,22 +40,9 @@ class HostShares:
     def changing(self, site: str, claim: Claim, now: float) -> Iterator[list[Claim]]:
         """Gives the other runners' claims, which stay as they are until this one is saved."""
         with self._database.exclusive(f"site {site}"):
-            rows = self._database.query(
-                """SELECT concurrency, wanted, held, since, paused_until, next_turn FROM host_shares
-                   WHERE site = ? AND runner != ? AND expires_at > ?""",
-                (site, self._runner, now),
-            )
+            rows = self._database.query(_OF_OTHERS, (site, self._runner, now))
             yield [Claim(*row) for row in rows]
-            self._database.query(
-                """INSERT INTO host_shares (site, runner, concurrency, wanted, held, since, paused_until, next_turn,
-                                            expires_at)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-                   ON CONFLICT (site, runner) DO UPDATE
-                   SET concurrency = excluded.concurrency, wanted = excluded.wanted, held = excluded.held,
-                       since = excluded.since, paused_until = excluded.paused_until, next_turn = excluded.next_turn,
-                       expires_at = excluded.expires_at""",
-                (site, self._runner, *astuple(claim), now + CLAIM_SECONDS),
-            )
+            self._database.query(_SAVE, (site, self._runner, *astuple(claim), now + CLAIM_SECONDS))
 
     def sites_of_others(self, now: float) -> set[str]:
         rows = self._database.query(
@@ -69,4 +63,6 @@ class HostShares:
 
     def give_up_all(self, now: float) -> None:
         """And clear away what dead runners left long ago."""
-        self._database.query("DELETE FROM host_shares WHERE runner = ? OR expires_at < ?", (self._runner, now - 3600))
+        self._database.query(
+            "DELETE FROM host_shares WHERE runner = ? OR expires_at < ?", (self._runner, now - _FORGOTTEN_SECONDS)
+        )

@@ -14,6 +14,7 @@ from crawlproject.model.jobs import Job, JobKind, Outputs, Progress, Submission
 from crawlproject.store.database import Database
 from crawlproject.store.events import Events
 from crawlproject.store.locks import Lock
+from crawlproject.store.sql import LAST_POSITION, json_text, placeholders
 
 if TYPE_CHECKING:
     from crawlproject.store.fetches import Crew
@@ -40,15 +41,11 @@ class JobFilter(NamedTuple):
 
     def sql(self) -> tuple[str, list[str]]:
         columns = zip(("status", "kind", "dialect"), self, strict=True)
-        conditions = [f"{column} IN ({', '.join('?' * len(values))})" for column, values in columns if values]
+        conditions = [f"{column} IN ({placeholders(values)})" for column, values in columns if values]
         return " AND ".join(conditions) or "TRUE", [value for values in self for value in values]
 
 
 EVERY_JOB = JobFilter()
-
-
-def _json(value: object) -> str:
-    return orjson.dumps(value).decode()
 
 
 class JobStore:
@@ -71,32 +68,29 @@ class JobStore:
         job_id = os.urandom(6).hex()
         came = submission or Submission()
         key, digest = idempotency or (None, None)
-        documents = map(_json, (allowed_networks, outputs, Progress()))
+        documents = map(json_text, (allowed_networks, outputs, Progress()))
+        origin = (source, came.kind, came.queue, came.is_remote, came.dialect, key)
         with self._database.transaction():
             created = self._database.query(
                 """INSERT INTO jobs (id, url, status, created_at, allowed_networks, outputs, progress, source,
                                      kind, queue, is_remote, dialect, idempotency_key)
                    VALUES (?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                    ON CONFLICT (idempotency_key) DO NOTHING RETURNING number""",
-                (
-                    job_id,
-                    url,
-                    time.time(),
-                    *documents,
-                    source,
-                    came.kind,
-                    came.queue,
-                    came.is_remote,
-                    came.dialect,
-                    key,
-                ),
+                (job_id, url, time.time(), *documents, *origin),
             )
             if idempotency and not created:
                 return self._repeated(idempotency)
             self._database.query(
                 """INSERT INTO job_inputs (job, parameters, secrets, extractors, request_digest, annotations)
                    VALUES (?, ?, ?, ?, ?, ?)""",
-                (created[0][0], _json(parameters), secrets, _json(extractors or {}), digest, _json(came.annotations)),
+                (
+                    created[0][0],
+                    json_text(parameters),
+                    secrets,
+                    json_text(extractors or {}),
+                    digest,
+                    json_text(came.annotations),
+                ),
             )
         return self.find(job_id)
 
@@ -116,7 +110,9 @@ class JobStore:
             raise JobNotFoundError(f"there is no job {name[:80]!r}; `crawlproject jobs` lists them")
         return jobs[0]
 
-    def newest(self, limit: int, matching: JobFilter = EVERY_JOB, before: int = 2**31 - 1, skip: int = 0) -> list[Job]:
+    def newest(
+        self, limit: int, matching: JobFilter = EVERY_JOB, before: int = LAST_POSITION, skip: int = 0
+    ) -> list[Job]:
         """`before` is the number of the last job that was read. An interrupted job matches as running."""
         condition, values = matching.sql()
         order = "ORDER BY number DESC LIMIT ? OFFSET ?"
@@ -148,7 +144,7 @@ class JobStore:
                 if not self._database.query(
                     """UPDATE jobs SET stop_requested = stop_requested AND status = 'queued', allowed_networks = ?
                        WHERE number = ? AND (status = 'queued' OR ?) RETURNING 1""",
-                    (_json(job.allowed_networks), job.number, not only_if_queued),
+                    (json_text(job.allowed_networks), job.number, not only_if_queued),
                 ):
                     raise JobRunningError(f"job {job.id} is no longer waiting to be run")
                 self.save_inputs(job)
@@ -170,7 +166,7 @@ class JobStore:
     def save_inputs(self, job: Job) -> None:
         self._database.query(
             "UPDATE job_inputs SET parameters = ?, secrets = ? WHERE job = ?",
-            (_json(job.parameters), job.secrets, job.number),
+            (json_text(job.parameters), job.secrets, job.number),
         )
 
     def finish(self, job: Job) -> None:
@@ -191,14 +187,14 @@ class JobStore:
                 job.stop_reason,
                 job.error_code,
                 job.error_detail,
-                _json(job.outputs),
+                json_text(job.outputs),
                 job.number,
             ),
         )
 
     def save_progress(self, job: Job) -> None:
         """Belongs in the transaction that writes the records which it counts."""
-        self._database.query("UPDATE jobs SET progress = ? WHERE number = ?", (_json(job.progress), job.number))
+        self._database.query("UPDATE jobs SET progress = ? WHERE number = ?", (json_text(job.progress), job.number))
 
     def request_stop(self, job: Job) -> None:
         self._database.query("UPDATE jobs SET stop_requested = TRUE WHERE number = ?", (job.number,))

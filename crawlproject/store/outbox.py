@@ -13,6 +13,7 @@ from crawlproject.model.jobs import Job
 from crawlproject.model.webhooks import DeliveryState
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event, Events
+from crawlproject.store.sql import placeholders
 
 LEASE_SECONDS = 5.0
 _HEAD_START_SECONDS = 60
@@ -60,7 +61,7 @@ class Outbox:
         )
         self._values: list[Any] = [*dialects]
         if share.queues:
-            self._ours += f" AND coalesce(queue, '') IN ({', '.join('?' * len(share.queues))})"
+            self._ours += f" AND coalesce(queue, '') IN ({placeholders(share.queues)})"
             self._values += share.queues
         if share.job_number is not None:
             self._ours += " AND job = ?"
@@ -186,7 +187,7 @@ class Lease:
 
     def _first_new(self, types: list[str], after: int) -> list[tuple[int, int]]:
         return self._database.query(
-            f"""SELECT number, 0 FROM events WHERE job = ? AND number > ? AND type IN ({", ".join("?" * len(types))})
+            f"""SELECT number, 0 FROM events WHERE job = ? AND number > ? AND type IN ({placeholders(types)})
                 ORDER BY number LIMIT 1""",
             (self._job, after, *types),
         )

@@ -33,6 +33,7 @@ class JobQueue:
         return list(map(Ticket._make, rows))
 
     def waiting_count(self) -> int:
+        # The wider condition lets SQLite use the partial index.
         [(count,)] = self._database.query(
             "SELECT count(*) FROM jobs WHERE queue = ? AND status IN ('queued', 'running') AND status = 'queued'",
             (self._name,),

@@ -10,6 +10,7 @@ from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import Outputs
 from crawlproject.model.schedules import Schedule, Timetable
 from crawlproject.store.database import Database
+from crawlproject.store.sql import json_text
 
 _COLUMNS = """id, name, cron, time_zone, parameters, allowed_networks, outputs, secrets, is_remote, created_at,
               next_at, last_job, baseline_job, error"""
@@ -28,7 +29,7 @@ class ScheduleStore:
                 schedule.name,
                 schedule.timetable.cron,
                 schedule.timetable.time_zone,
-                *(orjson.dumps(document).decode() for document in documents),
+                *map(json_text, documents),
                 schedule.secrets,
                 schedule.is_remote,
                 schedule.created_at,

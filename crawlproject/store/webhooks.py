@@ -10,6 +10,7 @@ from crawlproject.model.errors import InvalidParameterError, StorageError
 from crawlproject.model.jobs import EventType, Job
 from crawlproject.model.webhooks import DeliveryState, Webhook
 from crawlproject.store.database import Database
+from crawlproject.store.sql import json_text, placeholders
 
 
 class Subscription(NamedTuple):
@@ -36,7 +37,7 @@ def subscribe(database: Database, job: Job, webhook: Webhook) -> None:
     """Belongs in the transaction that creates the job."""
     database.query(
         "INSERT INTO webhooks (job, sealed, event_types) VALUES (?, ?, ?)",
-        (job.number, _seal(database, webhook.model_dump(mode="json")), orjson.dumps(webhook.events).decode()),
+        (job.number, _seal(database, webhook.model_dump(mode="json")), json_text(webhook.events)),
     )
 
 
@@ -117,6 +118,6 @@ class DeliveryLog:
         types = orjson.loads(rows[0][0]) if rows else [""]
         sql = f"""FROM events JOIN webhooks ON webhooks.job = events.job
                   LEFT JOIN deliveries ON deliveries.job = events.job AND event = number
-                  WHERE events.job = ? AND type IN ({", ".join("?" * len(types))})
+                  WHERE events.job = ? AND type IN ({placeholders(types)})
                         AND (state IS NOT NULL OR number > seen_through)"""
         return sql, [self._job, *types]
