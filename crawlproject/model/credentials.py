@@ -12,6 +12,8 @@ from crawlproject.model.urls import split
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+# What Python makes of bytes in an argument that are not UTF-8.
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _HTTP_ONLY = "#HttpOnly_"
 _NETSCAPE_LINE = re.compile(r"(\S+)\t(TRUE|FALSE)\t([^\t]+)\t(TRUE|FALSE)\t(-?[\d.]*)\t([^\t]*)(?:\t(.*))?", re.I)
 _TRANSPORT_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
@@ -57,14 +59,12 @@ def parse_cookies(given: object) -> list[Cookie]:
     if given is None:
         return []
     if isinstance(given, str):
-        cookies = _from_text(given)
-    elif isinstance(given, Mapping):
-        cookies = [Cookie(str(name), _scalar(value)) for name, value in given.items()]
-    elif isinstance(given, list | tuple):
-        cookies = [_from_export(entry) for entry in given]
-    else:
-        raise ValueError("give a string such as 'name=value; other=value', an object, or a cookies.txt file")
-    return cookies
+        return _from_text(given)
+    if isinstance(given, Mapping):
+        return [Cookie(str(name), _scalar(value)) for name, value in given.items()]
+    if isinstance(given, list | tuple):
+        return [_from_export(entry) for entry in given]
+    raise ValueError("give a string such as 'name=value; other=value', an object, or a cookies.txt file")
 
 
 def cookies_for(url: str, cookies: list[Cookie]) -> list[Cookie]:
@@ -79,6 +79,8 @@ def cookies_for(url: str, cookies: list[Cookie]) -> list[Cookie]:
         if not cookie.name or re.search(r"[\s;=]", cookie.name) or _CONTROL.search("".join(cookie[:4])):
             number = cookies.index(cookie) + 1
             raise ValueError(f"cookie {number} has no name, or a character that cookies cannot hold")
+        if _SURROGATE.search("".join(cookie[:4])):
+            raise ValueError(f"cookie {cookies.index(cookie) + 1} is not UTF-8 text")
         if ";" in cookie.value or len(f"{cookie.name}{cookie.value}".encode()) > _MAX_COOKIE_BYTES:
             raise ValueError(f"{cookie.name} has a ';' in its value or is over {_MAX_COOKIE_BYTES} bytes")
     return fresh
@@ -86,10 +88,8 @@ def cookies_for(url: str, cookies: list[Cookie]) -> list[Cookie]:
 
 def parse_headers(given: object) -> dict[str, str]:
     """From an object, or from 'Name: value' lines."""
-    if isinstance(given, str):
-        given = [given]
     pairs: list[tuple[object, object]] = []
-    for part in [given] if isinstance(given, Mapping) else given if isinstance(given, list | tuple) else [given or ""]:
+    for part in given if isinstance(given, list | tuple) else [given or ""]:
         if isinstance(part, str) and part.lstrip().startswith(("{", "[")):
             pairs += parse_headers(_json(part)).items()
         elif isinstance(part, Mapping):
@@ -105,6 +105,8 @@ def parse_headers(given: object) -> dict[str, str]:
             raise ValueError("a name is empty or has a character that header names cannot hold")
         if _CONTROL.search(value):
             raise ValueError(f"{name} has a line break or control character in its value")
+        if _SURROGATE.search(value):
+            raise ValueError(f"the value of {name} is not UTF-8 text")
         if name.lower() in _TRANSPORT_HEADERS:
             raise ValueError(f"{name} is set by the crawler; leave it out")
     return headers

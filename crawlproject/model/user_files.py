@@ -133,6 +133,8 @@ def _load_yaml(text: str) -> Any:
         return Loader(text).get_single_data()
     except yaml.YAMLError as error:
         raise ValueError(str(error).replace('in "<unicode string>", ', "at ")) from None
+    except (LookupError, AttributeError, OverflowError):  # PyYAML lets these through.
+        raise ValueError("a value does not fit its !!tag, or an escape names no character") from None
 
 
 def _url_column(text: str) -> list[tuple[int, str]]:

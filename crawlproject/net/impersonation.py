@@ -15,6 +15,7 @@ from crawlproject.net.cookies import cookies_in
 from crawlproject.net.network import Network
 from crawlproject.net.proxies import Proxy
 from crawlproject.net.transfer import Transfer
+from crawlproject.net.tunnels import proxy_login
 
 
 class ImpersonatingClient:
@@ -32,7 +33,9 @@ class ImpersonatingClient:
         curl.impersonate(DEFAULT_CHROME)
         options = {
             CurlOpt.URL: url,
-            CurlOpt.PROXY: gateway.address.curl_url,
+            CurlOpt.PROXY: gateway.url,
+            # Not as a login, which curl leaves out if the job has a header of this name.
+            CurlOpt.PROXYHEADER: proxy_login(gateway.address),
             CurlOpt.HTTP_VERSION: CurlHttpVersion.V2TLS,
             CurlOpt.NOPROXY: "",
             CurlOpt.SUPPRESS_CONNECT_HEADERS: 1,

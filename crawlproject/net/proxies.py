@@ -6,6 +6,7 @@ import csv
 import re
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -54,14 +55,23 @@ class Proxy:
 def read_proxies(setting: str | list[str] | None) -> list[Proxy]:
     """Entries apart by commas, spaces or lines, or the path of a file of them. A country follows its entry."""
     text = "\n".join(setting) if isinstance(setting, list) else (setting or "").strip()
-    if not text or re.search(r":\d|://", text):
+    path, is_file = Path(text), False
+    with suppress(RuntimeError, OSError):  # No such user, or too long for a name.
+        path = path.expanduser()
+        is_file = path.exists()
+    # What may hold a password is never taken for a missing file, whose name the error would show.
+    if not text or (re.search("[:@]", text) and not is_file):
         return _from_list(text)
     from crawlproject.model.user_files import read_text
 
-    saved = read_text(SETTING, Path(text).expanduser())
-    if proxies := _from_table(saved.splitlines()) or _from_list(saved):
-        return proxies
-    raise InvalidParameterError(f"{SETTING}: {text} is empty; put one proxy on each line")
+    saved = read_text(SETTING, path)
+    try:
+        proxies = _from_table(saved.splitlines()) or _from_list(saved)
+    except csv.Error as error:
+        raise InvalidParameterError(f"{SETTING}: cannot read {text}: {error}") from None
+    if not proxies:
+        raise InvalidParameterError(f"{SETTING}: {text} is empty; put one proxy on each line")
+    return proxies
 
 
 def _from_table(lines: list[str]) -> list[Proxy]:
@@ -106,7 +116,7 @@ def _proxy(entry: str, number: int) -> Proxy:
         match is None
         or scheme not in _DEFAULT_PORTS
         or not (match["scheme"] or match["port"])
-        or int(match["port"] or 0) > 65535
+        or not 0 < int(match["port"] or 1) <= 65535
     ):
         # The entry may hold a password, so it is not shown.
         raise InvalidParameterError(

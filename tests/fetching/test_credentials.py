@@ -2,11 +2,16 @@ import json
 
 import pytest
 
+from crawlproject.model.errors import InvalidParameterError
+from crawlproject.model.spec import JobSpec
 from tests.support.apps import data, shell
 from tests.support.sites import Answer, page, redirect
 
 COOKIE, KEY = "cookie-4f9a1c", "key-77b2e0"
-CREDENTIALS = {"cookies": f"session={COOKIE}", "headers": {"X-Api-Key": KEY}}
+CREDENTIALS = {
+    "cookies": f"session={COOKIE}",
+    "headers": {"X-Api-Key": KEY, "Proxy-Authorization": "Basic eA==", "TE": "trailers"},
+}
 SIGN_IN = page("Sign in", body='<form action="/login"><input name="user"><input type="password"></form>')
 
 
@@ -42,6 +47,12 @@ def test_credentials_reach_the_typed_origin_and_no_other_on_every_rung(serve, pr
     shown = crawled.stderr + json.dumps([crawled.rows, crawled.report]) + product.run("show", "last").stdout
     stored = b"".join(path.read_bytes() for path in product.folder.rglob("*") if path.is_file())
     assert [secret for secret in (COOKIE, KEY) if secret in shown or secret.encode() in stored] == []
+
+
+@pytest.mark.parametrize("given", [{"cookies": "a=caf\udce9"}, {"headers": "X-Name: caf\udce9"}])
+def test_credentials_that_are_not_utf_8_are_refused(given):
+    with pytest.raises(InvalidParameterError, match="is not UTF-8 text"):
+        JobSpec.parse({"url": "https://site.test/"} | given)
 
 
 def test_credentials_follow_to_the_www_twin_but_not_to_where_the_scope_moves(serve, product):

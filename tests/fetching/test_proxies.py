@@ -2,6 +2,8 @@ import itertools
 
 import pytest
 
+from crawlproject.model.errors import InvalidParameterError
+from crawlproject.net.proxies import read_proxies
 from tests.support.apps import built, script, shell
 from tests.support.sites import Answer, page, sitemap, text
 
@@ -78,6 +80,20 @@ def test_when_every_proxy_is_down_the_job_fails_and_does_not_go_direct(serve, pr
     assert (crawled.status, site.hits) == (1, [])
     assert f"proxy 127.0.0.1:{closed_port} failed" in crawled.stderr
     assert "hidden" not in crawled.stderr
+
+
+@pytest.mark.parametrize("setting", ["me:hush@proxy.example", "proxy.example:0", "~nobody-at-all/proxies", "huge.csv"])
+def test_a_setting_that_is_neither_a_list_nor_a_file_of_proxies_is_refused(tmp_path, monkeypatch, setting):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "huge.csv").write_text("host,port\n" + "a" * 200_000)
+    with pytest.raises(InvalidParameterError) as raised:
+        read_proxies(setting)
+    assert "hush" not in str(raised.value)
+
+
+def test_a_proxy_file_may_have_a_time_in_its_name(tmp_path):
+    (tmp_path / "10:30.txt").write_text("proxy.example:80")
+    assert list(map(str, read_proxies(str(tmp_path / "10:30.txt")))) == ["proxy.example:80"]
 
 
 def test_proxy_country_uses_only_that_countrys_proxies(serve, product, tinyproxy):

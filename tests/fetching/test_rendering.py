@@ -30,6 +30,7 @@ def test_a_vue_app_is_crawled_whole_and_each_document_is_requested_once(serve, p
         assert (row["title"], row["depth"]) == (f"Item {number}", 1)
         assert item_story(number) in row["markdown"]
         assert site.paths.count(f"/items/{number}") == 1
+    assert site.paths.count("/vue.js") == 1
     assert crawled.report["fetched_with"] == {"http": 0, "impersonate": 0, "browser": 13, "proxied": 0}
     assert crawled.report["complete"]
 

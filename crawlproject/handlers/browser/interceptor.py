@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -24,6 +25,8 @@ from crawlproject.net.body import BodyLimits
 _HTML_TYPES = ("text/html", "application/xhtml+xml", "")
 # The body is decoded already, and cookies come from the jar.
 _NOT_REPLAYED = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "content-disposition")
+# Chromium fails a request that is given one of these.
+_UNSENDABLE = re.compile(r"proxy-.*|te|trailer|upgrade|keep-alive|cookie2|set-cookie", re.IGNORECASE)
 _MAX_LOADS = 8
 _CHECK_STATUSES = (202, 403, 429, 503)
 
@@ -162,7 +165,7 @@ class Interceptor:
         """Headers that are set here hold for this hop alone."""
         options: dict[str, Any] = {"requestId": event["requestId"]}
         url = event["request"]["url"]
-        own = self._identity.headers
+        own = {name: value for name, value in self._identity.headers.items() if not _UNSENDABLE.fullmatch(name)}
         if own and not is_response and url.startswith(WEB_SCHEMES) and split(url).origin in self._identity.origins:
             replaced = {name.lower() for name in own}
             kept = {name: value for name, value in event["request"]["headers"].items() if name.lower() not in replaced}
