@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import re
-import secrets
-import socket
 from collections.abc import Coroutine, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 
 from crawlproject.model.errors import PageError
 from crawlproject.model.urls import UrlParts, page_url, split
+from crawlproject.net.gateway_port import GatewayPort, empty_response
 from crawlproject.net.proxies import Proxy
 from crawlproject.net.targets import Targets
 from crawlproject.net.tunnels import (
@@ -25,19 +24,16 @@ from crawlproject.net.tunnels import (
 )
 
 _CONNECT_SECONDS = 15
-_MAX_HEAD_BYTES = 2**18
 _BLOCK = 2**16
 _MAX_REMEMBERED = 1000
 _CONNECTION_HEADERS = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-authorization:")
 _CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d{1,12})", re.IGNORECASE)
-_CHALLENGE = b'407 Proxy Authentication Required\r\nProxy-Authenticate: Basic realm="crawlproject"'
+# One for each job, as a job with a long list of proxies would otherwise run out of file descriptors.
+_ports: dict[Targets, GatewayPort] = {}
 
 
 class Gateway:
-    """It serves only those who have the password in `address`, because every user of the machine can reach its port.
-
-    `cookie_origins` are the only ones on their hosts that get cookies.
-    """
+    """It serves those who have the password in `address`. On their hosts, only `cookie_origins` get cookies."""
 
     def __init__(self, targets: Targets, proxy: Proxy | None, cookie_origins: frozenset[str] = frozenset()) -> None:
         self._targets = targets
@@ -45,50 +41,35 @@ class Gateway:
         self._cookie_origins = cookie_origins
         self._cookie_hosts = {split(origin + "/").host for origin in cookie_origins}
         self._failures: dict[str, PageError] = {}
-        self._connections: set[asyncio.Task[None]] = set()
-        listener = socket.create_server(("127.0.0.1", 0), backlog=256)
-        self.address = Proxy("http", "127.0.0.1", listener.getsockname()[1], "crawlproject", secrets.token_hex(16))
+        if targets not in _ports:
+            _ports[targets] = GatewayPort()
+        self.address = _ports[targets].add(self._serve)
         # A request for this goes no further, so a client can sign in with it.
         self.url = f"http://{self.address}/"
-        self._server = asyncio.create_task(asyncio.start_server(self._accept, sock=listener, limit=_MAX_HEAD_BYTES))
 
     def close(self) -> None:
-        if not self._server.cancel():
-            self._server.result().close()
-        for connection in self._connections:
-            connection.cancel()
+        """Closes every gateway of the job."""
+        if port := _ports.pop(self._targets, None):
+            port.close()
 
     def failure_at(self, url: str) -> PageError | None:
         """Why the last connection to the URL's origin failed, which its client cannot know."""
         return self._failures.get(split(url).origin)
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        connection = asyncio.create_task(self._serve((reader, writer)))
-        self._connections.add(connection)
-        connection.add_done_callback(self._connections.discard)
-
-    async def _serve(self, client: Stream) -> None:
-        with closing(client[1]), suppress(OSError, EOFError, ValueError, RuntimeError, asyncio.LimitOverrunError):
-            head = await client[0].readuntil(END_OF_HEAD)
-            method, target, _ = head.partition(b"\r\n")[0].decode("latin-1").split(" ")
-            is_tunnel = method == "CONNECT"
-            address = f"https://{target}/" if is_tunnel else target
-            if not self._has_password(head):
-                client[1].write(_empty_response(_CHALLENGE))
-            elif address == self.url:
-                client[1].write(_empty_response(b"204 No Content"))
-            elif url := page_url(address, address):
-                parts = split(url)
-                try:
-                    await (self._tunnel(client, parts) if is_tunnel else self._forward(client, parts, head))
-                except PageError as error:
-                    if len(self._failures) > _MAX_REMEMBERED:
-                        self._failures.clear()
-                    self._failures[parts.origin] = error
-
-    def _has_password(self, head: bytes) -> bool:
-        [login] = proxy_login(self.address)
-        return any(secrets.compare_digest(line, login) for line in head.splitlines())
+    async def _serve(self, client: Stream, head: bytes) -> None:
+        method, target, _ = head.partition(b"\r\n")[0].decode("latin-1").split(" ")
+        is_tunnel = method == "CONNECT"
+        address = f"https://{target}/" if is_tunnel else target
+        if address == self.url:
+            client[1].write(empty_response(b"204 No Content"))
+        elif url := page_url(address, address):
+            parts = split(url)
+            try:
+                await (self._tunnel(client, parts) if is_tunnel else self._forward(client, parts, head))
+            except PageError as error:
+                if len(self._failures) > _MAX_REMEMBERED:
+                    self._failures.clear()
+                self._failures[parts.origin] = error
 
     def _hides_cookies(self, url: UrlParts) -> bool:
         """A browser sends a host's cookies to every port."""
@@ -130,10 +111,6 @@ class Gateway:
         except TimeoutError:
             late = proxy_error(self._proxy, "it timed out") if self._proxy else PageError("timeout", "no connection")
             raise late from None
-
-
-def _empty_response(status: bytes) -> bytes:
-    return b"HTTP/1.1 " + status + b"\r\nContent-Length: 0\r\nConnection: close" + END_OF_HEAD
 
 
 def _forwarded_head(head: bytes, forwarder: Proxy | None, hides_cookies: bool) -> bytes:

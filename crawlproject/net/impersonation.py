@@ -33,8 +33,9 @@ class ImpersonatingClient:
         curl.impersonate(DEFAULT_CHROME)
         options = {
             CurlOpt.URL: url,
-            CurlOpt.PROXY: gateway.url,
-            # Not as a login, which curl leaves out if the job has a header of this name.
+            # With the login, so that curl reuses no tunnel of another gateway.
+            CurlOpt.PROXY: gateway.address.curl_url,
+            # It leaves the login out if the job has a header of that name.
             CurlOpt.PROXYHEADER: proxy_login(gateway.address),
             CurlOpt.HTTP_VERSION: CurlHttpVersion.V2TLS,
             CurlOpt.NOPROXY: "",

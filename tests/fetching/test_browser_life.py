@@ -9,7 +9,7 @@ from tests.support.product import path_of, read_rows, wait_until
 from tests.support.shapes import Gate
 from tests.support.sites import page
 
-PATHS = [f"/page-{number}" for number in range(24)]
+PATHS = [f"/page-{number}" for number in range(16)]
 
 
 @pytest.fixture

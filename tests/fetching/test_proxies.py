@@ -1,14 +1,21 @@
 import itertools
+import resource
 
 import pytest
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.net.proxies import read_proxies
 from tests.support.apps import built, script, shell
+from tests.support.product import path_of
+from tests.support.shapes import word
 from tests.support.sites import Answer, page, sitemap, text
 
 PATHS = [f"/page-{number}" for number in range(20)]
 DIRECT = "127.0.0.1"
+
+
+def is_chrome(hit):
+    return "Chrome" in hit.headers["user-agent"]
 
 
 def plain_routes():
@@ -71,6 +78,25 @@ def test_proxies_rotate_and_those_that_fail_rest(serve, product, tinyproxy, clos
     peers = [hit.peer for hit in site.hits if hit.path in PATHS]
     assert (peers.count(first.address), peers.count(second.address)) == (10, 10)
     assert locked.log.read_text().count("GET http") == 1
+
+
+def test_stealth_rotates_through_more_proxies_than_the_process_may_open_files(serve, product):
+    pages = {f"/{word(number)}": page(word(number)) for number in range(150)}
+    pages["/"] = page("Home", *pages)
+    # It stands in for the proxies too, so it is asked for whole URLs.
+    site = serve(fallback=lambda hit: pages.get(path_of(hit.path)) if is_chrome(hit) else Answer("No", 403))
+    product.environment["CRAWLPROJECT_PROXIES"] = " ".join(f"127.0.0.1:{site.port}:user{n}:pw" for n in range(200))
+    arguments = ["crawl", site.url(), "--proxy=always", "--stealth", "--render=never"]
+    done = product.run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)))
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 151)
+
+
+def test_stealth_sends_each_secure_request_through_the_proxy_whose_turn_it_is(serve, product, tinyproxy, tls):
+    first, second = tinyproxy(), tinyproxy()
+    product.environment["CRAWLPROJECT_PROXIES"] = f"{first.url} {second.url}"
+    site = serve(fallback=lambda hit: plain_routes().get(hit.path) if is_chrome(hit) else Answer("No", 403), tls=tls)
+    assert len(product.crawl(site.url(), proxy="always", stealth=True, render="never", concurrency=1).rows) == 21
+    assert {hit.peer for hit in site.hits if hit.path in PATHS and is_chrome(hit)} == {first.address, second.address}
 
 
 def test_when_every_proxy_is_down_the_job_fails_and_does_not_go_direct(serve, product, closed_port):
