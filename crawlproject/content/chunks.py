@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 from turbohtml import Element
 
-from crawlproject.content.cleaning.tree import FOOTNOTE, HEADINGS
+from crawlproject.content.cleaning.tree import FOOTNOTE
 from crawlproject.content.splitting import Block, read_blocks, split_to_size
+from crawlproject.content.tags import HEADINGS
 from crawlproject.model.content import Chunk
 
 # Every chunk of a section repeats its headings and its anchor.

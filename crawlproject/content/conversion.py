@@ -10,12 +10,12 @@ from crawlproject.content.cleaning import PageFacts, clean
 from crawlproject.content.cleaning.formulas import prepare_formulas
 from crawlproject.content.cleaning.headings import heading_anchor
 from crawlproject.content.cleaning.panels import label_tab_panels
-from crawlproject.content.cleaning.tree import HEADINGS
 from crawlproject.content.kinds.text import decode_text
 from crawlproject.content.metadata import read_metadata, read_title
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.content.rendering.markdown import write_markdown
 from crawlproject.content.selection import select_content
+from crawlproject.content.tags import HEADINGS
 from crawlproject.content.words import count_words
 from crawlproject.model.content import Content, ContentOptions, MarkdownEngine, SiteProfile
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from operator import methodcaller
 from urllib.parse import quote_from_bytes
 
 from turbohtml import Document
@@ -14,8 +15,8 @@ from crawlproject.model.urls import WEB_SCHEMES, page_url, route_of, routed_url
 
 # Each link repeats the address of its page, so a small page could make a huge list.
 MAX_LINK_CHARACTERS = 64 * 2**20
-_LINKING_TAGS = ("a", "area", "frame", "iframe", "link")
-_PAGING_RELATIONS = frozenset({"next", "prev", "previous"})
+_FRAMES = ("frame", "iframe")
+_PAGING_LINK = "link:is([rel~=next i], [rel~=prev i], [rel~=previous i])"
 # References whose meaning depends on more of the base than its folder. Browsers trim leading controls and spaces.
 _NEEDS_WHOLE_BASE = ("?", "http:", "https:", *map(chr, range(0x21)))
 _URL_PADDING = "".join(map(chr, range(0x21)))
@@ -37,15 +38,7 @@ def find_hrefs(document: Document, base_url: str) -> dict[str, None]:
     """The distinct links as they are written. Raises PageError if they would be too long in full."""
     hrefs: dict[str, None] = {}
     characters, base_length = 0, len(base_url)
-    for element in document.iter_elements(_LINKING_TAGS):
-        tag = element.tag
-        if tag == "a" or tag == "area":
-            href = element.attr("href")
-        elif tag == "link":
-            is_paging = not _PAGING_RELATIONS.isdisjoint((element.attr("rel") or "").lower().split())
-            href = element.attr("href") if is_paging else None
-        else:
-            href = element.attr("src")
+    for href in _written_links(document):
         if href:
             if (characters := characters + base_length + len(href)) > MAX_LINK_CHARACTERS:
                 raise too_many_links()
@@ -55,8 +48,19 @@ def find_hrefs(document: Document, base_url: str) -> dict[str, None]:
     return hrefs
 
 
+def _written_links(document: Document) -> Iterator[str | None]:
+    for link in document.select(_PAGING_LINK):
+        yield link.attr("href")
+    # A selector of one tag is answered from an index, where several tags take a walk of the tree.
+    if any(map(document.select_one, ("area", *_FRAMES))):
+        for element in document.iter_elements(("a", "area", *_FRAMES)):
+            yield element.attr("src" if element.tag in _FRAMES else "href")
+    else:
+        yield from map(methodcaller("attr", "href"), document.select("a"))
+
+
 def find_links(document: Document, base_url: str) -> list[str]:
-    """Distinct http(s) URLs without their fragments, in page order."""
+    """Distinct http(s) URLs without their fragments, in page order after those of `<link rel=next>` and its kin."""
     hrefs = find_hrefs(document, base_url)
     if document.select_one("meta[http-equiv=refresh i]") and (refresh := document.meta_refresh(base_url)):
         hrefs[refresh[1]] = None

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from crawlproject.content.cleaning.inventory import Inventory
-from crawlproject.content.cleaning.tree import child_elements, embolden, first_visible, is_blank
+from crawlproject.content.cleaning.tree import bold_line, child_elements, embolden, first_visible, is_blank
 
 _KINDS = ("note", "tip", "important", "caution", "warning", "danger", "hint", "info")
 _FRAMES = (
@@ -32,7 +32,7 @@ def clean_admonitions(found: Inventory) -> None:
         elif box.has_class("admonition") and box.select_one(_TITLE) is None:
             kind = next(filter(box.has_class, _KINDS), "")
             if not box.text.lstrip().lower().startswith(kind):
-                box.insert(0, _title(kind.capitalize()))
+                box.insert(0, bold_line(kind.capitalize()))
 
 
 def _unwrap_icon_table(box: Element, table: Element) -> None:
@@ -54,8 +54,4 @@ def _unwrap_icon_table(box: Element, table: Element) -> None:
             embolden(part)
         part.tag = "div"
     if label:
-        box.insert(0, _title(label.strip("[]")))
-
-
-def _title(label: str) -> Element:
-    return Element("p", None, [Element("strong", None, [Text(label)])])
+        box.insert(0, bold_line(label.strip("[]")))

@@ -6,7 +6,8 @@ from turbohtml import Element, Text
 
 from crawlproject.content.cleaning.addresses import Addresses
 from crawlproject.content.cleaning.inventory import Inventory
-from crawlproject.content.cleaning.tree import ANY_HEADING, first_visible, unwrap
+from crawlproject.content.cleaning.tree import first_text, unwrap
+from crawlproject.content.tags import ANY_HEADING, HEADINGS
 
 _PERMALINK = ".headerlink,.hash-link,.header-anchor,.anchor-link,.anchorjs-link"
 
@@ -34,14 +35,14 @@ def resolve_links(found: Inventory, base_url: str) -> None:
 
 def move_links_into_blocks(found: Inventory) -> None:
     """A card that is one big link keeps its shape, and its title carries the link."""
-    inner = found.tagged(*ANY_HEADING.split(","), "pre", "table")
+    inner = found.tagged(*HEADINGS, "pre", "table")
     for link in dict.fromkeys(filter(None, (element.closest("a") for element in inner))):
         href = link.attr("href")
         title = link.select_one(ANY_HEADING)
         if href and title and title.select_one("a[href]") is None:
             title.wrap_children(Element("a", {"href": href}))
         elif href and title is None:
-            opening = first_visible(node for node in link.descendants if type(node) is Text)
+            opening = first_text(link)
             if opening and type(parent := opening.parent) is Element and parent.closest("pre") is None:
                 opening.wrap(Element("a", {"href": href}))
         unwrap(link)

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from turbohtml import Element, Node, Text
 
-from crawlproject.content.cleaning.tree import ANY_BLOCK, BLOCKS, child_elements, first_visible, previous_element
+from crawlproject.content.cleaning.tree import (
+    ANY_BLOCK,
+    BLOCKS,
+    child_elements,
+    first_number,
+    first_visible,
+    previous_element,
+)
 
 _LINES = frozenset((*BLOCKS, "tr", "caption"))
 _NOT_TEXT = frozenset({"img", "input"})
@@ -69,8 +76,7 @@ def _shows(node: Node) -> bool:
 
 
 def _mark_items(items: Element) -> None:
-    start = items.attr("start") or ""
-    number = int(start) if start.isdecimal() and len(start) < 10 else 1
+    number = 1 if (start := first_number(items)) is None else start
     for offset, item in enumerate(child for child in child_elements(items) if child.tag == "li"):
         marker = f"{number + offset}. " if items.tag == "ol" else "• "
         item.insert(0, Element("span", {"class": "marker"}, [Text(marker)]))

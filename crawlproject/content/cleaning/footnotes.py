@@ -9,8 +9,8 @@ from turbohtml import Element, Text
 
 from crawlproject.content.cleaning.inventory import Inventory
 from crawlproject.content.cleaning.tree import (
-    ANY_HEADING,
     FOOTNOTE,
+    first_text,
     first_visible,
     is_blank,
     next_element,
@@ -18,6 +18,7 @@ from crawlproject.content.cleaning.tree import (
     replace,
     verbatim,
 )
+from crawlproject.content.tags import ANY_HEADING
 
 _MARKED_REFERENCE = (
     'a[href^="#"]:is(.footnote-reference,.footnote-ref,.footnote,.footnote-anchor,[role=doc-noteref],'
@@ -94,8 +95,7 @@ def _define(note: Element, label: str, links: list[Element]) -> None:
         if element.attr("href") in sources or text.startswith("↩") or (text == shown and _opens(note, element)):
             element.extract()
     note.remove(_BACKLINKS)
-    opening = first_visible(node for node in note.descendants if type(node) is Text)
-    if type(opening) is Text:
+    if opening := first_text(note):
         opening.data = opening.data.lstrip().removeprefix(". ")
     if note.tag == "li" and type(items := note.parent) is Element and items.parent is not None:
         # Notes gather in one box after their list, which would otherwise number them again.
@@ -119,7 +119,7 @@ def _holders(link: Element) -> list[Element]:
 
 
 def _opens(note: Element, element: Element) -> bool:
-    opening = first_visible(node for node in note.descendants if type(node) is Text)
+    opening = first_text(note)
     return opening is not None and element in opening.ancestors
 
 

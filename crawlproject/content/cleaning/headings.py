@@ -7,7 +7,8 @@ from urllib.parse import unquote
 from turbohtml import Element, Text
 
 from crawlproject.content.cleaning.inventory import Inventory
-from crawlproject.content.cleaning.tree import HEADINGS, first_visible, is_blank, next_element, previous_element, unwrap
+from crawlproject.content.cleaning.tree import first_visible, is_blank, next_element, previous_element, unwrap
+from crawlproject.content.tags import HEADINGS
 
 _PERMALINK_WORDS = frozenset({"permalink", "link", "anchor"})
 _PERMALINK = ".headerlink,.hash-link,.anchor-link,.permalink,[aria-hidden=true]"

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from turbohtml import Element
 
-from crawlproject.content.cleaning.tree import HEADINGS
+from crawlproject.content.tags import HEADINGS
 
 _TAGS = (
     *HEADINGS,

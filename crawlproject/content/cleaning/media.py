@@ -67,13 +67,9 @@ def _resolve_image(image: Element, addresses: Addresses) -> None:
 
 def _image_before(fallback: Element) -> Element | None:
     before = previous_element(fallback)
-    return (
-        before
-        if before is None or before.tag == "img"
-        else before.select_one("img")
-        if before.tag == "picture"
-        else None
-    )
+    if before is not None and before.tag == "picture":
+        return before.select_one("img")
+    return before if before is not None and before.tag == "img" else None
 
 
 def _source(image: Element) -> str | None:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Document, Element, Node
 
 from crawlproject.content.cleaning.inventory import Inventory
 from crawlproject.content.cleaning.tree import (
-    ANY_HEADING,
+    bold_line,
     child_elements,
     embolden,
     is_blank,
     next_element,
     previous_element,
 )
+from crawlproject.content.tags import ANY_HEADING
 
 _PANEL = "[role=tabpanel],.tab-pane"
 _TAB = "[role=tab],[data-toggle=tab],[data-bs-toggle=tab],[data-toggle=pill],[data-bs-toggle=pill]"
@@ -87,7 +88,7 @@ def _move_label(tab: Element, panel: Element) -> None:
     if type(item) is Element and item.tag == "li" and is_blank(item):
         item.extract()
     if label:
-        panel.insert(0, Element("p", None, [Element("strong", None, [Text(label)])]))
+        panel.insert(0, bold_line(label))
     for attribute in ("hidden", "aria-hidden", "style"):
         panel.attrs.pop(attribute, None)
 

@@ -21,6 +21,7 @@ from crawlproject.content.cleaning.tree import (
     replace,
     verbatim,
 )
+from crawlproject.content.tags import ANY_HEADING
 
 # Blocks in a browser, which the Markdown writer would run into the text around them.
 _UNKNOWN_BLOCKS = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
@@ -128,7 +129,7 @@ def _clean_styled_white_space(element: Element) -> None:
 def _clean_inline_code(code: Element) -> None:
     if code.select_one("br,div"):
         is_alone = not first_visible(code.previous_siblings) and not first_visible(code.next_siblings)
-        if is_alone and code.closest("td,th,a,dt,h1,h2,h3,h4,h5,h6") is None:
+        if is_alone and code.closest(f"td,th,a,dt,{ANY_HEADING}") is None:
             clean_code_block(code)
     elif code.parent is not None and (link := code.select_one("a[href]")) and link.text.strip() == code.text.strip():
         # Markdown has code within links, but no links within code.

@@ -9,14 +9,14 @@ from collections.abc import Iterable
 
 from turbohtml import Element, Node, Text
 
+from crawlproject.content.tags import HEADINGS
+
 # Elements of our own. No page can forge them, because a parsed tag name starts with a letter.
 VERBATIM = "_verbatim"  # written as its `markdown` attribute says
 FOOTNOTE = "_footnote"  # the body of the footnote that its `label` attribute names
 SUPERSCRIPT = "_sup"
 SUBSCRIPT = "_sub"
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-ANY_HEADING = ",".join(HEADINGS)
 BLOCKS = (
     *HEADINGS,
     *("address", "article", "aside", "blockquote", "dd", "details", "div", "dl", "dt", "figcaption", "figure"),
@@ -53,6 +53,11 @@ def first_visible(nodes: Iterable[Node]) -> Node | None:
     return None
 
 
+def first_text(element: Element) -> Text | None:
+    """The first text within that is more than white space."""
+    return next((node for node in element.descendants if type(node) is Text and node.data.strip()), None)
+
+
 def next_element(node: Node) -> Element | None:
     """The element that follows with no text between."""
     sibling = first_visible(node.next_siblings)
@@ -76,8 +81,18 @@ def prose_nodes(root: Element, signs: str) -> list[Text]:
     ]
 
 
+def first_number(numbered_list: Element) -> int | None:
+    """The list's `start`, if it has one that Markdown can say."""
+    start = numbered_list.attr("start") or ""
+    return int(start) if start.strip().isdecimal() and len(start) < 10 else None
+
+
 def is_blank(element: Element) -> bool:
     return not element.text.strip() and element.select_one("img") is None
+
+
+def bold_line(label: str) -> Element:
+    return Element("p", None, [Element("strong", None, [Text(label)])])
 
 
 def embolden(element: Element) -> None:

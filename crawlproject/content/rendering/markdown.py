@@ -13,6 +13,7 @@ from crawlproject.content.rendering.simplify import simplify
 from crawlproject.content.rendering.tidy import tidy
 
 _LINE_WITH_TEXT = re.compile(r"\n(?=[^\n])")
+_HARD_SPACE_AT_LINE_EDGE = re.compile("\xa0(?:\n|(?<=\n\xa0))")
 
 
 def footnote_definition(label: str, body: str) -> str:
@@ -31,7 +32,7 @@ _OPTIONS = Markdown(
 
 def write_markdown(root: Element, text: str) -> str:
     """`text` is the plain text of `root`."""
-    if "\xa0\n" in text or "\n\xa0" in text:
+    if "\xa0" in text and _HARD_SPACE_AT_LINE_EDGE.search(text):
         # `simplify` would find these too, but only at the cost of writing the page twice.
         soften_hard_spaces(root)
     vet_non_ascii_emphasis(root)

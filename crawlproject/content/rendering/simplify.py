@@ -6,13 +6,16 @@ import re
 
 from turbohtml import Element, Text
 
+from crawlproject.content.cleaning.tree import first_number
 from crawlproject.content.rendering.inline import EMPHASIS, join_code, repair_emphasis, soften_hard_spaces
 
 # The writer indents 17 levels, of which a list takes two and a quote one.
 _MAX_INDENT = 16
 _INDENTS = {"ul": 2, "ol": 2, "menu": 2, "blockquote": 1}
+_ANY_INDENT = ",".join(_INDENTS)
 _FALLBACK = re.compile(r"</(em|strong|del|s|strike|code|ul|ol|menu|blockquote)>")
 _SPACE_REFERENCE = re.compile(r"&#(?:160|81\d\d|82\d\d|12288);")
+_LINE_BREAK = re.compile(r"\\\n")
 
 
 def simplify(root: Element, markdown: str) -> bool:
@@ -22,7 +25,7 @@ def simplify(root: Element, markdown: str) -> bool:
     changed = bool("&" in markdown and _SPACE_REFERENCE.search(markdown)) and soften_hard_spaces(root)
     if not tags.isdisjoint(_INDENTS):
         changed |= _flatten_deep_nesting(root) | _drop_item_numbers(root)
-    if "\\" in markdown and "\\\n" in markdown:
+    if "\\" in markdown and _LINE_BREAK.search(markdown):
         changed |= _keep_markup_within_lines(root)
     if changed or not tags.isdisjoint(EMPHASIS):
         changed |= repair_emphasis(root)
@@ -36,7 +39,7 @@ def _flatten_deep_nesting(root: Element) -> bool:
     too_deep = []
     for element in root.iter_elements(_INDENTS):
         parent = element.parent
-        outer = parent.closest("ul,ol,menu,blockquote") if type(parent) is Element else None
+        outer = parent.closest(_ANY_INDENT) if type(parent) is Element else None
         indents[element] = indents.get(outer, 0) + _INDENTS[element.tag]
         if indents[element] > _MAX_INDENT:
             too_deep.append(element)
@@ -50,14 +53,10 @@ def _drop_item_numbers(root: Element) -> bool:
     items = root.select("li~li[value],li[value^='-']")
     for item in items:
         del item.attrs["value"]
-    lists = [items for items in root.select("ol[start]") if not _is_list_number(items.attr("start") or "")]
+    lists = [numbered for numbered in root.select("ol[start]") if first_number(numbered) is None]
     for numbered in lists:
         del numbered.attrs["start"]
     return bool(items or lists)
-
-
-def _is_list_number(text: str) -> bool:
-    return text.strip().isdecimal() and len(text) < 10
 
 
 def _keep_markup_within_lines(root: Element) -> bool:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
+from crawlproject.content import tags
 from crawlproject.content.selection.places import DIALOG, HIDDEN, Place, id_label, letters_of
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+HEADINGS = frozenset(tags.HEADINGS)
 SUBHEADINGS = HEADINGS - {"h1"}
 CONTROLS = frozenset({"button", "select", "textarea", "form"})
 LISTS = frozenset({"ul", "ol", "dl"})
@@ -23,7 +24,7 @@ _INLINE_TAGS = """
     nobr picture q rp rt ruby s samp script small span strike strong sub sup svg time tt u var video wbr
 """
 INLINE = frozenset(_INLINE_TAGS.split())
-_BLOCK = "div,p,h1,h2,h3,h4,h5,h6,ul,ol,dl,li,pre,table,section,article,main,nav,header,footer,aside,button,form"
+_BLOCK = f"div,p,{tags.ANY_HEADING},ul,ol,dl,li,pre,table,section,article,main,nav,header,footer,aside,button,form"
 _WHOLE = HEADINGS | {"p", "pre", "button", "select", "textarea", "iframe", "summary", "figcaption"}
 # These are one block unless they hold something that matches, which shows that they lay out the page.
 _WHOLE_UNLESS = {

@@ -7,6 +7,8 @@ from string import ascii_letters
 
 from turbohtml import Element
 
+from crawlproject.content.tags import ANY_HEADING, HEADINGS
+
 HIDDEN = "[hidden]"
 DIALOG = "[dialog]"
 _PERMALINKED = "[permalinked]"
@@ -22,7 +24,7 @@ _WIDGET_NAMES = b"""
     byline facet subscribe login
 """
 _WIDGETS = frozenset(_WIDGET_NAMES.split())
-_ANCHORED_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dl", "dt", "dd", "figure", "pre"})
+_ANCHORED_TAGS = frozenset({*HEADINGS, "dl", "dt", "dd", "figure", "pre"})
 _DOCBOOK_SECTION = re.compile(r"(?:ref)?sect\d|refsection|simplesect|refentry")
 
 
@@ -36,7 +38,7 @@ def id_label(element: Element, tag: str, classes: str, identifier: str) -> str:
     if tag in _ANCHORED_TAGS or _DOCBOOK_SECTION.match(classes):
         return ""
     if tag == "section" or classes == "section":
-        heading = element.select_one("h1,h2,h3,h4,h5,h6")
+        heading = element.select_one(ANY_HEADING)
         if heading is not None and heading.select_one("a[href^='#']") is not None:
             return _PERMALINKED
     return identifier
