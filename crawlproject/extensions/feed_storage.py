@@ -34,7 +34,7 @@ class JobFileFeedStorage:
     def open(self, spider: Spider) -> IO[bytes]:
         try:
             if not self._run.job.error_code:
-                self._output = self._run.open_output(self._path, self._appends)
+                self._output = self._run.outputs.open(self._path, self._appends)
                 return cast("IO[bytes]", _WatchedFile(self._output.file, self._give_up))
         except StorageError as error:
             self._run.fail("storage_error", str(error))
@@ -43,12 +43,12 @@ class JobFileFeedStorage:
     def store(self, file: IO[bytes]) -> None:
         if self._output is not None:
             output, self._output = self._output, None
-            self._run.close_output(output)
+            self._run.outputs.close(output)
 
     def _give_up(self, error: OSError) -> None:
         if self._output is not None:
             output, self._output = self._output, None
-            self._run.discard_output(output)
+            self._run.outputs.discard(output)
         if isinstance(error, BrokenPipeError):
             self._run.abort("user")  # The reader has what it wants.
         else:

@@ -62,10 +62,9 @@ class Admission:
 
     def from_page(self, page: Entry, outline: Outline, copy_of: str | None) -> list[Entry]:
         """`copy_of` is the URL of the page that this one duplicates."""
-        is_bounded = self._spec.depth is not None or self._spec.breadth is not None
-        if not self._spec.follows_links or (page.depth is None and is_bounded):
+        if not self._follows_links_of(page):
             return []
-        depth = None if page.depth is None else page.depth + 1
+        depth = page.link_depth
         may_leave_path = page.role == "start" or not self._rules.is_guest(page.url)
         entries = (Entry(-1, key, url, depth, page.url) for key, url in self._undecided(outline.links).items())
         entries_in_scope = [entry for entry in entries if self._passes(entry, may_leave_path)]
@@ -83,13 +82,8 @@ class Admission:
 
     def sure_links(self, page: Entry, outline: Outline) -> list[Entry]:
         """Links of a page that is not settled yet which the crawl will open whatever happens before."""
-        depth = None if page.depth is None else page.depth + 1
-        limit = self._spec.depth
-        if (
-            not self._spec.follows_links
-            or self._spec.breadth
-            or (limit is not None and (depth is None or depth > limit))
-        ):
+        depth = page.link_depth
+        if not self._follows_links_of(page) or self._spec.breadth or self._is_too_deep(depth):
             return []
         family = family_of(page.key)
         return [
@@ -120,6 +114,13 @@ class Admission:
         originals = original_keys(key, self._rules.start.origin)
         return next((original for original in originals if self._ledger.state(original) in states), None)
 
+    def _follows_links_of(self, page: Entry) -> bool:
+        """A page that only a sitemap names has no depth, so its links could not be held to a bound."""
+        return self._spec.follows_links and not (page.depth is None and self._spec.bounds_links)
+
+    def _is_too_deep(self, depth: int | None) -> bool:
+        return depth is not None and self._spec.depth is not None and depth > self._spec.depth
+
     def _undecided(self, urls: Iterable[str]) -> dict[str, str]:
         decided = self._ledger.decided
         undecided: dict[str, str] = {}
@@ -136,7 +137,7 @@ class Admission:
                 self._skip_for_now(entry, skip)
             else:
                 self._ledger.skip(entry, skip)
-        elif entry.depth is not None and self._spec.depth is not None and entry.depth > self._spec.depth:
+        elif self._is_too_deep(entry.depth):
             self._skip_as_out_of_reach(entry, "depth")
         elif original := self.original_of(entry.key, ("returned",)):
             entry.target = original

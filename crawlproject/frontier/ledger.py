@@ -26,6 +26,10 @@ class Entry(UrlRecord):
     # It was navigation, and more is known about it now.
     is_read_again: bool = False
 
+    @property
+    def link_depth(self) -> int | None:
+        return None if self.depth is None else self.depth + 1
+
 
 class Ledger:
     def __init__(self, progress: Progress) -> None:

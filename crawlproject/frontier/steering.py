@@ -63,17 +63,15 @@ class Steering(Admission):
         return is_wanted
 
     def from_page(self, page: Entry, outline: Outline, copy_of: str | None) -> list[Entry]:
-        is_bounded = self._spec.depth is not None or self._spec.breadth is not None
-        if not self._spec.follows_links or (page.depth is None and is_bounded):
+        if not self._follows_links_of(page):
             return []
         links = [(self._rules.key(url), url, facts) for url, facts in self._link_facts.items()]
         changed = self._guide.sight(links)
         # A link that is known and no better than before has nothing to add, unless this way to it is shorter.
         fresh = {lead.key for lead in changed}
-        urls = [url for key, url, _ in links if key in fresh or self._is_nearer(page, key)]
-        return super().from_page(page, outline._replace(links=urls), copy_of) + self._open(
-            self._guide.take_sure(changed)
-        )
+        urls = [url for key, url, _ in links if key in fresh or self._is_nearer(page.link_depth, key)]
+        admitted = super().from_page(page, outline._replace(links=urls), copy_of)
+        return admitted + self._open(self._guide.take_sure(changed))
 
     def from_listing(self, listing_url: str, urls: list[str]) -> list[Entry]:
         changed = self._guide.sight(
@@ -117,9 +115,9 @@ class Steering(Admission):
             return "inside"
         return "barred" if self._rules.refusal(url, may_leave_path=True, is_invited=True) else "beside"
 
-    def _is_nearer(self, page: Entry, key: str) -> bool:
+    def _is_nearer(self, depth: int | None, key: str) -> bool:
         held = self._held.get(key)
-        return held is None or (page.depth is not None and (held.depth is None or page.depth + 1 < held.depth))
+        return held is None or (depth is not None and (held.depth is None or depth < held.depth))
 
     def _passes(self, entry: Entry, may_leave_path: bool) -> bool:
         lead = self._guide.survey.leads.get(entry.key)
@@ -139,9 +137,7 @@ class Steering(Admission):
             self._chosen.remove(entry.key)
             entry.lead_key = entry.key
             return super()._admit(entry)
-        held = self._held.get(entry.key)
-        is_nearer = held is None or (entry.depth is not None and (held.depth is None or entry.depth < held.depth))
-        if is_nearer and self._ledger.state(entry.key) in (None, "skipped"):
+        if self._is_nearer(entry.depth, entry.key) and self._ledger.state(entry.key) in (None, "skipped"):
             self._held[entry.key] = entry
             skip = self._rules.refusal(entry.url) if entry.is_invited else None
             self._ledger.skip(entry, skip or _NOT_RELEVANT, is_provisional=True)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import threading
+from typing import Any
 
+import orjson
 import zstandard
 
 
@@ -24,3 +26,12 @@ def compress(data: bytes) -> bytes:
 
 def decompress(data: bytes) -> bytes:
     return _codecs.decompressor.decompress(data)
+
+
+def pack(value: object) -> bytes:
+    """As compressed JSON."""
+    return compress(orjson.dumps(value))
+
+
+def unpack(packed: bytes) -> Any:
+    return orjson.loads(decompress(packed))

@@ -58,6 +58,10 @@ class CrawlFailedError(CodedError):
 class PageError(CodedError):
     """One page could not be fetched or read. In a crawl it fails that page alone."""
 
+    @classmethod
+    def from_unforeseen(cls, code: str, error: Exception) -> PageError:
+        return cls(code, f"{type(error).__name__}: {error}"[:300])
+
 
 def exit_status_for(error: BaseException) -> int:
     if isinstance(error, KeyboardInterrupt):

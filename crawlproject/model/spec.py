@@ -277,10 +277,14 @@ class JobSpec(BaseModel):
         return self.url is not None and self.sitemap != "only"
 
     @property
+    def bounds_links(self) -> bool:
+        return self.depth is not None or self.breadth is not None
+
+    @property
     def reads_sitemaps(self) -> bool:
         if self.url is None or self.sitemap == "skip":
             return False
-        return "sitemap" in self.model_fields_set or (self.depth is None and self.breadth is None)
+        return "sitemap" in self.model_fields_set or not self.bounds_links
 
     @property
     def extracts(self) -> bool:

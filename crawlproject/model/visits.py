@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple, Self
 
-import orjson
-
-from crawlproject.model.compression import compress, decompress
+from crawlproject.model.compression import pack, unpack
 from crawlproject.model.content import ContentOptions, SiteProfile
 from crawlproject.model.extraction import ExtractionOrder
 from crawlproject.model.fetching import Doubt, Tool
@@ -41,11 +39,11 @@ class Outline(NamedTuple):
     features: dict[str, Any] | None = None
 
     def pack(self) -> bytes:
-        return compress(orjson.dumps(tuple(self)))
+        return pack(tuple(self))
 
     @classmethod
     def unpack(cls, packed: bytes | None) -> Self:
-        return cls(*orjson.loads(decompress(packed))) if packed else cls([])
+        return cls(*unpack(packed)) if packed else cls([])
 
 
 class Visit(NamedTuple):

@@ -48,7 +48,7 @@ class JsonlPipeline:
                 await asyncio.to_thread(self._write, line)
         except BrokenPipeError:
             self._has_reader = False
-            self._run.discard_output(self._opened())
+            self._run.outputs.discard(self._opened())
             self._run.abort("user")
         except OSError as error:
             raise write_failure(self._path, error) from error
@@ -60,7 +60,7 @@ class JsonlPipeline:
 
     def _opened(self) -> Output:
         if self._output is None:
-            self._output = self._run.open_output(self._path)
+            self._output = self._run.outputs.open(self._path)
         return self._output
 
     def _write(self, line: bytes) -> None:

@@ -16,7 +16,14 @@ def collect_seldom() -> None:
     gc.set_threshold(_GC_THRESHOLD)
 
 
-def return_large_blocks() -> None:
+def tune_memory() -> None:
+    """For a process that is all ours, once its code is loaded."""
+    _return_large_blocks()
+    gc.freeze()
+    collect_seldom()
+
+
+def _return_large_blocks() -> None:
     """glibc otherwise raises its thresholds to the largest block that it has seen, and keeps that much for good."""
     with suppress(AttributeError):
         _libc.mallopt(_MMAP_THRESHOLD, 2**19)

@@ -14,7 +14,7 @@ from crawlproject.content.links import find_links, find_routes
 from crawlproject.content.parsing import ParsedPage, parse_page
 from crawlproject.content.selection import learn_profile
 from crawlproject.content.vocabulary import vocabulary
-from crawlproject.model.compression import compress, decompress
+from crawlproject.model.compression import compress, decompress, pack
 from crawlproject.model.content import ContentOptions, SiteProfile, Source
 from crawlproject.model.errors import PageError
 from crawlproject.model.extraction import ExtractionOrder, failed_extraction
@@ -116,7 +116,7 @@ def _capture(reply: Reply, content: bytes | None, extraction: bytes | None) -> C
         reply.fetched_with,
         reply.proxied,
         reply.final_url,
-        compress(orjson.dumps(reply.pictures)) if reply.pictures else None,
+        pack(reply.pictures) if reply.pictures else None,
         extraction,
         was_rendered=reply.fetched_with == "browser",
     )
@@ -133,11 +133,10 @@ def _packed_extraction(page: ParsedPage, order: ExtractionOrder) -> bytes:
     from crawlproject.extraction.learning.plain import extract_plainly
 
     try:
-        return compress(orjson.dumps(extract_plainly(page, order)))
+        return pack(extract_plainly(page, order))
     except Exception as error:  # The page and its links are still worth having.
-        failure = PageError("extraction_failed", f"{type(error).__name__}: {error}"[:300])
-        return compress(orjson.dumps(failed_extraction(order, failure)))
+        return pack(failed_extraction(order, PageError.from_unforeseen("extraction_failed", error)))
 
 
 def _packed_content(page: ParsedPage, options: ContentOptions, links: list[str], profile: SiteProfile | None) -> bytes:
-    return compress(orjson.dumps(convert_page(page, options, links, profile)))
+    return pack(convert_page(page, options, links, profile))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import pickle
 import resource
@@ -12,7 +11,7 @@ import sys
 
 from crawlproject.model.errors import PageError
 from crawlproject.readers import reading
-from crawlproject.readers.memory import return_free_memory, return_large_blocks
+from crawlproject.readers.memory import return_free_memory, tune_memory
 from crawlproject.readers.pool import FRAME_HEADER, LARGE_BYTES, TASK_SECONDS
 
 MAX_MEMORY_BYTES = 2 * 2**30
@@ -32,7 +31,7 @@ def serve(channel: socket.socket) -> None:
             except MemoryError:
                 result = PageError("too_large", "reading the page takes more memory than is allowed")
             except Exception as error:
-                result = PageError("unreadable", f"{type(error).__name__}: {error}"[:300])
+                result = PageError.from_unforeseen("unreadable", error)
             signal.alarm(0)
             answer = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
             channel.sendall(FRAME_HEADER.pack(len(answer)) + answer)
@@ -49,10 +48,7 @@ def _limit_memory() -> None:
 
 if __name__ == "__main__":
     _limit_memory()
-    return_large_blocks()
-    gc.freeze()
-    # Reading allocates much and leaves few cycles.
-    gc.set_threshold(20_000)
+    tune_memory()
     try:
         serve(socket.socket(fileno=int(sys.argv[1])))
     except (ConnectionError, EOFError, pickle.UnpicklingError):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from crawlproject.model.errors import PageError, StorageError
@@ -15,10 +14,10 @@ from crawlproject.net.proxies import Proxy
 from crawlproject.readers.pool import ReaderPool
 from crawlproject.runner.crawl_loop import CrawlLoop
 from crawlproject.runner.ladder import Ladder
+from crawlproject.runner.open_outputs import OpenOutputs
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.locks import LeaseLostError, TransactionLostError
-from crawlproject.store.outputs import Output, open_output
 from crawlproject.store.results import Results
 
 if TYPE_CHECKING:
@@ -33,6 +32,13 @@ logger = logging.getLogger(__name__)
 
 # The error of a run that has lost touch with the store. It is never stored: the job is left to be resumed.
 _INTERRUPTED = "interrupted"
+# Why the start page could not be read, by its reason.
+_EXPLANATIONS = {
+    "robots_txt": "robots.txt forbids it; set robots=false if you may ignore that",
+    "credentials_expired": "{detail}; the cookies or headers have expired or are wrong",
+    "blocked": "blocked: {detail}",
+    "file_type": "it is not a page ({detail})",
+}
 
 
 class JobRun:
@@ -61,7 +67,7 @@ class JobRun:
         self.data_stage: DataStage | None = None
         self._loop: CrawlLoop | None = None
         self._stop_reason: StopReason | None = None
-        self._outputs: list[Output] = []
+        self.outputs = OpenOutputs(job, self._has_lapsed, self.fail)
         self._has_crawled = False
         self._is_closed = False
         self._begin(endpoint, only_if_queued)
@@ -123,25 +129,6 @@ class JobRun:
     def is_stop_requested(self) -> bool:
         return self._jobs.is_stop_requested(self.job)
 
-    def open_output(self, path: Path, appends: bool = False) -> Output:
-        self._outputs.append(open_output(self.job, path, appends))
-        return self._outputs[-1]
-
-    def discard_output(self, output: Output) -> None:
-        self._outputs.remove(output)
-        if not self._has_lapsed():
-            output.discard()
-
-    def close_output(self, output: Output) -> None:
-        if self.job.error_code or self._has_lapsed():
-            self.discard_output(output)
-            return
-        self._outputs.remove(output)
-        try:
-            output.commit()
-        except StorageError as error:
-            self.fail("storage_error", str(error))
-
     def close(self) -> None:
         if self._is_closed:
             return
@@ -149,8 +136,7 @@ class JobRun:
         if not self._has_crawled:
             self.fail("internal_error", "Scrapy ended before the crawl did; its log has the cause")
         self._pool.release()
-        for output in list(self._outputs):
-            self.close_output(output)
+        self.outputs.close_all()
         try:
             self._end()
         finally:
@@ -195,7 +181,6 @@ class JobRun:
             self._lock.release()
 
     def _has_lapsed(self) -> bool:
-        """If so, the job's files may be its next run's by now, and are neither replaced nor removed."""
         return self.owns_job and not self._lock.holds()
 
     def _abandon(self) -> None:
@@ -254,11 +239,3 @@ def _language_model(database: Database, job: Job, spec: JobSpec, endpoint: Model
 
     usage = Results(database, job).model_usage()
     return LanguageModel(endpoint, spec.max_model_calls, usage, StoredAnswers(database, job))
-
-
-_EXPLANATIONS = {
-    "robots_txt": "robots.txt forbids it; set robots=false if you may ignore that",
-    "credentials_expired": "{detail}; the cookies or headers have expired or are wrong",
-    "blocked": "blocked: {detail}",
-    "file_type": "it is not a page ({detail})",
-}

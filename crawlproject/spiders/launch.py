@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable
 
 from scrapy import signals
 from scrapy.crawler import CrawlerProcessBase
 
 from crawlproject.items import PageItem
-from crawlproject.readers.memory import collect_seldom, return_large_blocks
+from crawlproject.readers.memory import tune_memory
 from crawlproject.runner.job_run import JobRun
 from crawlproject.spiders.site import SiteSpider
-
-
-def tune_memory() -> None:
-    """To be called once the code is loaded."""
-    return_large_blocks()
-    gc.freeze()
-    collect_seldom()
 
 
 def run_spider(process: CrawlerProcessBase, run: JobRun, on_item: Callable[[PageItem], None] | None = None) -> None:

@@ -95,7 +95,7 @@ class SiteSpider(CrawlSpider):
             self.run.answered(fetch, error)
         except Exception as error:
             self.logger.debug("Downloading %s failed", request.url, exc_info=True)
-            self.run.answered(fetch, PageError("download_error", f"{type(error).__name__}: {error}"[:300]))
+            self.run.answered(fetch, PageError.from_unforeseen("download_error", error))
         else:
             if isinstance(result, Request):
                 self.run.answered(fetch, None)
