@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from crawlproject.model.spec import ONE_PAGE_PARAMETERS, JobSpec
+from crawlproject.model.parameter_groups import ONE_PAGE_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.model.spec_schema import parameters_schema
 
 PAGE = Path(__file__).with_name("parameters.md")

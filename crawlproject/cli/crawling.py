@@ -14,7 +14,8 @@ from crawlproject.cli.spec_flags import add_spec_flags, read_with_spec_flags
 from crawlproject.model.arguments import parameters_from_arguments, spec_from_arguments
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import LINE_FORMATS, Job, Outputs
-from crawlproject.model.spec import CONTENT_PARAMETERS, JobSpec
+from crawlproject.model.parameter_groups import CONTENT_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.net.addresses import checked_networks
 from crawlproject.report.summary import closing_summary
 from crawlproject.service.jobs import RESUME_PARAMETERS, spec_for_resume
@@ -62,7 +63,7 @@ def resume_command(parser: Parser, arguments: list[str]) -> int:
     job.allowed_networks = list(dict.fromkeys(job.allowed_networks + checked_networks(options.allow_net)))
     if options.output or options.format:
         job.outputs = chosen_outputs(options.output, options.format)
-    return _run(database, job, spec, options)
+    return run_and_report(database, job, spec, options)
 
 
 def _add_run_options(parser: Parser) -> None:
@@ -73,7 +74,7 @@ def _add_run_options(parser: Parser) -> None:
 
 def _start(spec: JobSpec, outputs: Outputs, options: argparse.Namespace) -> int:
     database = Database()
-    return _run(database, create_job(database, spec, outputs, options.allow_net), spec, options)
+    return run_and_report(database, create_job(database, spec, outputs, options.allow_net), spec, options)
 
 
 def _search(spec: JobSpec, outputs: Outputs, options: argparse.Namespace) -> int:
@@ -85,7 +86,7 @@ def _search(spec: JobSpec, outputs: Outputs, options: argparse.Namespace) -> int
         raise InvalidParameterError("output: a search gives URLs or JSON lines; name a .jsonl file")
     database = Database()
     job = create_job(database, searching, Outputs(), options.allow_net)
-    status = _run(database, job, searching, options)
+    status = run_and_report(database, job, searching, options)
     if job.error_code:
         return status
     with database.reopened() as reopened:
@@ -97,7 +98,7 @@ def _search(spec: JobSpec, outputs: Outputs, options: argparse.Namespace) -> int
     return status
 
 
-def _run(database: Database, job: Job, spec: JobSpec, options: argparse.Namespace) -> int:
+def run_and_report(database: Database, job: Job, spec: JobSpec, options: argparse.Namespace) -> int:
     run = run_job(database, job, spec, log_level="DEBUG" if options.verbose else "WARNING", is_quiet=options.quiet)
     if not options.quiet or job.error_code:
         print(closing_summary(job, database), file=sys.stderr)

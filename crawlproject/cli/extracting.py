@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from crawlproject.cli.crawling import _run
+from crawlproject.cli.crawling import run_and_report
 from crawlproject.cli.outputs import chosen_outputs, print_json
 from crawlproject.cli.parser import Parser
 from crawlproject.cli.spec_flags import add_spec_flags, read_with_spec_flags
@@ -49,7 +49,7 @@ def extract_command(parser: Parser, arguments: list[str]) -> int:
     job, spec = create_extraction_job(database, source, parameters_from_arguments(given), outputs)
     if not options.quiet:
         print(f"Job {job.id}: extracting from the pages of job {source.id}", file=sys.stderr)
-    return _run(database, job, spec, options)
+    return run_and_report(database, job, spec, options)
 
 
 def prepare_command(parser: Parser, arguments: list[str]) -> int:

@@ -12,7 +12,6 @@ from crawlproject.report.summary import summary
 from crawlproject.service.jobs import export_job, stop_job
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.queue import JobQueue
 from crawlproject.store.results import Results
 
 
@@ -20,13 +19,7 @@ def stop_command(parser: Parser, arguments: list[str]) -> int:
     parser.add_job_name()
     options = parser.read(arguments)
     with Database() as database:
-        job = JobStore(database).find(options.job)
-        if job.submission.queue:
-            queue = JobQueue(database, job.submission.queue)
-            # Or the next server would take up an interrupted job.
-            queue.recover(job.id)
-            queue.withdraw(job)
-        job = stop_job(database, job)
+        job = stop_job(database, JobStore(database).find(options.job))
         print(summary(job, Results(database, job)))
     return 0
 

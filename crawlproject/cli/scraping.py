@@ -17,8 +17,9 @@ from crawlproject.model.arguments import parameters_from_arguments
 from crawlproject.model.errors import CrawlFailedError, InvalidParameterError
 from crawlproject.model.extraction import ERROR_KEY, NO_MODEL_NOTE
 from crawlproject.model.jobs import Outputs
+from crawlproject.model.one_page import NO_ADDRESS, one_page_spec
 from crawlproject.model.pages import Row
-from crawlproject.model.spec import NO_ADDRESS, ONE_PAGE_PARAMETERS, one_page_spec
+from crawlproject.model.parameter_groups import ONE_PAGE_PARAMETERS
 from crawlproject.model.terminal import printable
 from crawlproject.service.launch import create_job, nothing_to_scrape, run_job
 from crawlproject.store.database import Database

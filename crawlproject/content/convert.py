@@ -82,7 +82,7 @@ def convert(
         raise InvalidParameterError(f"{name}: unknown option; {hint}convert takes {', '.join(_OPTION_NAMES)}")
     options = ContentOptions(_checked_formats(formats), main_content, markdown_engine, chunk_size)
     _check_options(options, content_type)
-    return Converted(partial(_parse, html, _checked_url(url), content_type), options)
+    return Converted(partial(parse_given, html, url, content_type), options)
 
 
 def _convert(page: ParsedPage, options: ContentOptions) -> Content:
@@ -92,7 +92,9 @@ def _convert(page: ParsedPage, options: ContentOptions) -> Content:
     return convert_page(page, options, [])
 
 
-def _parse(html: object, url: str, content_type: str) -> ParsedPage:
+def parse_given(html: object, given_url: object, content_type: str) -> ParsedPage:
+    """A page that a caller hands over, with its arguments still unchecked."""
+    url = _checked_url(given_url)
     if isinstance(html, str):
         # The text is decoded already, so a charset that it names no longer applies.
         source = Source(url, html.encode(errors="replace"), f"{media_type(content_type)}; charset=utf-8")

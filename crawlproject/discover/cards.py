@@ -7,11 +7,10 @@ from collections import Counter, defaultdict
 
 from turbohtml import Element
 
+from crawlproject.content.tags import ANY_HEADING
 from crawlproject.discover.addresses import read_address
 from crawlproject.discover.layout import Layout, text_of
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-ANY_HEADING = ", ".join(HEADINGS)
 _TITLE_CLASS = re.compile(r"title|headline|name|card")
 _PICTURE, _TITLE, _HEADLINE = 1, 2, 3
 _CARD_HEIGHT = 6

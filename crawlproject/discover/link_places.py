@@ -8,8 +8,9 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from crawlproject.content.parsing import ParsedPage
+from crawlproject.content.tags import ANY_HEADING, HEADINGS
 from crawlproject.discover.addresses import differ_in_cursor, differ_in_page_number, is_front_page, read_address
-from crawlproject.discover.cards import ANY_HEADING, HEADINGS, boxes_around, find_cards, prominence
+from crawlproject.discover.cards import boxes_around, find_cards, prominence
 from crawlproject.discover.facts import PLACE_RANKS, LinkFacts, Place, has_pager
 from crawlproject.discover.layout import Layout, spaced_text_of, text_of
 from crawlproject.discover.lexicon import WORDS

@@ -12,7 +12,6 @@ from crawlproject.extraction.wording import one_line, phrase, word_set
 Scope = Document | Element
 
 UNSEEN_TAGS = frozenset(("script", "style", "noscript", "template", "svg", "head", "iframe"))
-HEADINGS = "h1, h2, h3, h4, h5, h6"
 HIDDEN = "[hidden], [style*='display:none'], [style*='display: none'], .hidden, .d-none, .hide"
 _BLOCKS = word_set(
     "p div br li ul ol dl dt dd tr td th table h1 h2 h3 h4 h5 h6 section article header footer blockquote pre "
@@ -82,10 +81,6 @@ def lineage(element: Element | None, most: int) -> Iterator[Element]:
     while element is not None and most and element.tag not in ("body", "html"):
         yield element
         element, most = parent_of(element), most - 1
-
-
-def child_elements(element: Node) -> list[Element]:
-    return [child for child in element.children if isinstance(child, Element)]
 
 
 def next_element(node: Node) -> Element | None:

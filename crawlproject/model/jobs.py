@@ -140,6 +140,10 @@ class Job:
     # An idempotency key led to this job, which was there already.
     is_repeat: bool = False
 
+    def networks_under(self, servers_own: list[str]) -> list[str]:
+        """What a server lets it reach. A remote caller's job has no claim to what an earlier server allowed."""
+        return servers_own if self.submission.is_remote else self.allowed_networks
+
     @property
     def has_ended(self) -> bool:
         return self.status in FINAL_STATUSES

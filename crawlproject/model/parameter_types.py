@@ -11,6 +11,7 @@ from crawlproject.model.content import Format
 from crawlproject.model.extraction import AUTO
 from crawlproject.model.fetching import PictureFormat
 from crawlproject.model.patterns import Pattern
+from crawlproject.model.urls import typed_url
 
 LARGEST_COUNT = 1_000_000_000
 FORMATS = (*get_args(Format), *get_args(PictureFormat))
@@ -52,6 +53,8 @@ def _as_formats(value: object) -> object:
 def _checked_selector(selector: str) -> str:
     import turbohtml
 
+    if selector.lstrip()[:1].isdigit():
+        raise ValueError(f"{selector[:200]!r} is not a CSS selector; to wait for a time, give wait_ms")
     try:
         turbohtml.parse("").select_one(selector)
     except ValueError:
@@ -105,6 +108,7 @@ def _checked_job_name(text: str) -> str:
 
 
 NUMBER = BeforeValidator(_not_boolean)
+Url = Annotated[str, AfterValidator(typed_url)]
 Count = Annotated[int, Field(ge=1, le=LARGEST_COUNT), NUMBER]
 Age = Annotated[float, Field(ge=0, le=LARGEST_COUNT), BeforeValidator(_as_seconds, json_schema_input_type=float | str)]
 When = Literal["auto", "always", "never"]

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import difflib
-import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -24,12 +21,13 @@ from pydantic import (
 
 from crawlproject.model.content import ContentOptions, MarkdownEngine
 from crawlproject.model.credentials import Cookie, cookies_for, parse_cookies, parse_headers, trusted_origins
-from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.extraction import ExtractionOrder, Extractors
 from crawlproject.model.fetching import PictureFormat
 from crawlproject.model.jobs import JobKind
 from crawlproject.model.language_models import DEFAULT_MAX_CALLS
 from crawlproject.model.pages import Row
+from crawlproject.model.parameter_errors import first_problem, unknown_parameter
+from crawlproject.model.parameter_groups import SECRET_PARAMETERS
 from crawlproject.model.parameter_types import (
     FORMATS,
     LARGEST_COUNT,
@@ -43,57 +41,22 @@ from crawlproject.model.parameter_types import (
     JobName,
     Patterns,
     Selector,
+    Url,
     When,
     as_list,
 )
-from crawlproject.model.urls import WEB_SCHEMES, page_url, resolve, route_of, split
+from crawlproject.model.urls import WEB_SCHEMES, split
 from crawlproject.model.webhooks import Webhook, parse_webhook
-
-# "localhost:8000" names a port, not a scheme.
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-CONTENT_PARAMETERS = ("formats", "main_content", "markdown_engine", "chunk_size")
-FETCH_PARAMETERS = ("render", "wait_for", "wait_ms", "proxy", "proxy_country", "stealth")
-SECRET_PARAMETERS = ("cookies", "headers")
-DATA_PARAMETERS = ("schema", "selectors", "prompt", "merge", "max_model_calls")
-ONE_PAGE_PARAMETERS = (
-    "url",
-    "robots",
-    "cache",
-    *CONTENT_PARAMETERS,
-    *DATA_PARAMETERS,
-    *FETCH_PARAMETERS,
-    *SECRET_PARAMETERS,
-)
-# Stands in for the address of a page that is not fetched, while the other parameters are checked.
-NO_ADDRESS = "https://file.invalid/"
 
 # What it shadows is a method that pydantic has deprecated.
 warnings.filterwarnings("ignore", 'Field name "schema" in "JobSpec"')
 
 
-def typed_url(text: str) -> str:
-    """The URL that a person means by `text`. Raises ValueError if there is none."""
-    text = text.strip()
-    is_path = text.startswith(("/", ".", "~", "\\")) and not text.startswith("//")
-    absolute = text if _SCHEME.match(text) else "https://" + text.removeprefix("//")
-    resolved = None if is_path else resolve("about:blank", absolute)
-    if resolved is None or not resolved.startswith(WEB_SCHEMES):
-        shown = text.rpartition("@")[2][:200]
-        raise ValueError(f"{shown!r} is not a web address; give one such as https://example.com/docs/")
-    url = page_url(resolved, resolved)
-    if url != resolved.partition("#")[0]:
-        raise ValueError("must not hold a user name or password; remove the part before '@'")
-    return url + route_of(resolved)
-
-
-_Url = Annotated[str, AfterValidator(typed_url)]
-
-
 class JobSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
-    url: _Url | None = Field(None, description="The start page. example.com means https.")
-    urls: Annotated[list[_Url], BeforeValidator(as_list)] = Field(
+    url: Url | None = Field(None, description="The start page. example.com means https.")
+    urls: Annotated[list[Url], BeforeValidator(as_list)] = Field(
         [], description="A fixed list of pages instead of a start page. No links are followed."
     )
     max_pages: Count = Field(10_000, description="Pages fetched, exactly.")
@@ -214,17 +177,11 @@ class JobSpec(BaseModel):
         """Raises InvalidParameterError, in one line that names the parameter and the fix."""
         for name in parameters:
             if name not in cls.model_fields:
-                raise InvalidParameterError(_unknown_parameter(str(name)))
+                raise unknown_parameter(str(name), cls.model_fields)
         try:
             return cls.model_validate(_with_cookie_header_moved(parameters))
         except ValidationError as error:
-            problem = error.errors()[0]
-            message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
-            if problem["type"] == "bool_parsing":
-                message = "should be true or false"
-            if problem["type"] != "value_error" and problem["loc"][0] not in SECRET_PARAMETERS:
-                message = f"{message.partition(', unable')[0]}, not {repr(problem['input'])[:80]}"
-            raise InvalidParameterError(f"{problem['loc'][0]}: {message}" if problem["loc"] else message) from None
+            raise first_problem(error) from None
 
     def given(self) -> dict[str, Any]:
         """The parameters that the user set. Some defaults behave differently from the same value when it is given."""
@@ -318,18 +275,3 @@ def _with_cookie_header_moved(parameters: Mapping[str, Any]) -> dict[str, Any]:
             moved["cookies"] = parse_cookies(moved.get("cookies")) + parse_cookies(headers.pop(name))
             moved["headers"] = headers
     return moved
-
-
-def one_page_spec(parameters: Mapping[str, Any]) -> JobSpec:
-    for name in parameters:
-        if name in JobSpec.model_fields and name not in ONE_PAGE_PARAMETERS:
-            raise InvalidParameterError(f"{name}: has no meaning for one page; leave it out, or use crawl")
-    spec = JobSpec.parse({**parameters, "depth": 0})
-    # One page is one object already.
-    return spec.model_copy(update={"merge": False}) if spec.merge else spec
-
-
-def _unknown_parameter(name: str) -> str:
-    nearest = difflib.get_close_matches(name.lower().replace("-", "_"), JobSpec.model_fields, n=1, cutoff=0.5)
-    fix = f"did you mean {nearest[0]}?" if nearest else f"the parameters are {', '.join(JobSpec.model_fields)}"
-    return f"{name[:80]!r} is not a parameter; {fix}"

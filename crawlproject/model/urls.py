@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ada_url import join_url
 
 WEB_SCHEMES = ("http://", "https://")
+# "localhost:8000" names a port, not a scheme.
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ROUTE = re.compile(r"#!?/[^#]+")
 _SIGN_IN = re.compile(
     r"/(?:[\w-]+[-_.])?(?:(?:log|sign)[-_]?(?:in|on)|authorize|sessions?/new)(?:\.\w+)?(?:[/?;]|$)", re.I
@@ -69,6 +71,21 @@ def routed_url(base: str, href: str) -> str | None:
     """As `page_url`, but with a hash route kept."""
     url = page_url(base, href)
     return url and url + route_of(resolve(base, href) or "")
+
+
+def typed_url(text: str) -> str:
+    """The URL that a person means by `text`. Raises ValueError if there is none."""
+    text = text.strip()
+    is_path = text.startswith(("/", ".", "~", "\\")) and not text.startswith("//")
+    absolute = text if _SCHEME.match(text) else "https://" + text.removeprefix("//")
+    resolved = None if is_path else resolve("about:blank", absolute)
+    if resolved is None or not resolved.startswith(WEB_SCHEMES):
+        shown = text.rpartition("@")[2][:200]
+        raise ValueError(f"{shown!r} is not a web address; give one such as https://example.com/docs/")
+    url = page_url(resolved, resolved)
+    if url != resolved.partition("#")[0]:
+        raise ValueError("must not hold a user name or password; remove the part before '@'")
+    return url + route_of(resolved)
 
 
 def is_sign_in_url(url: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from crawlproject.model.errors import InvalidParameterError
-from crawlproject.model.spec import typed_url
+from crawlproject.model.urls import typed_url
 
 MAX_FILE_BYTES = 100 * 2**20
 _URL_HEADINGS = re.compile(r"(?:page[ _]?|start[ _]?|full[ _]?)?(?:urls?|links?|address(?:es)?|loc|website|href)", re.I)

@@ -28,29 +28,22 @@ _BLOCK = 2**16
 _MAX_REMEMBERED = 1000
 _CONNECTION_HEADERS = (b"connection:", b"keep-alive:", b"proxy-connection:", b"proxy-authorization:")
 _CONTENT_LENGTH = re.compile(rb"\r\ncontent-length: *(\d{1,12})", re.IGNORECASE)
-# One for each job, as a job with a long list of proxies would otherwise run out of file descriptors.
-_ports: dict[Targets, GatewayPort] = {}
 
 
 class Gateway:
     """It serves those who have the password in `address`. On their hosts, only `cookie_origins` get cookies."""
 
-    def __init__(self, targets: Targets, proxy: Proxy | None, cookie_origins: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, port: GatewayPort, targets: Targets, proxy: Proxy | None, cookie_origins: frozenset[str] = frozenset()
+    ) -> None:
         self._targets = targets
         self._proxy = proxy
         self._cookie_origins = cookie_origins
         self._cookie_hosts = {split(origin + "/").host for origin in cookie_origins}
         self._failures: dict[str, PageError] = {}
-        if targets not in _ports:
-            _ports[targets] = GatewayPort()
-        self.address = _ports[targets].add(self._serve)
+        self.address = port.add(self._serve)
         # A request for this goes no further, so a client can sign in with it.
         self.url = f"http://{self.address}/"
-
-    def close(self) -> None:
-        """Closes every gateway of the job."""
-        if port := _ports.pop(self._targets, None):
-            port.close()
 
     def failure_at(self, url: str) -> PageError | None:
         """Why the last connection to the URL's origin failed, which its client cannot know."""

@@ -13,6 +13,7 @@ from crawlproject.net.targets import Targets
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
     from crawlproject.net.gateway import Gateway
+    from crawlproject.net.gateway_port import GatewayPort
 
 
 class Network:
@@ -33,14 +34,18 @@ class Network:
         # By origin, for the browser, which does not read SSL_CERT_FILE.
         self.verified_certificates: dict[str, str] = {}
         self._gateways: dict[tuple[Proxy | None, Identity], Gateway] = {}
+        # One for all gateways, as a job with a long list of proxies would otherwise run out of file descriptors.
+        self._port: GatewayPort | None = None
 
     def gateway(self, proxy: Proxy | None, identity: Identity) -> Gateway:
         from crawlproject.net.gateway import Gateway
+        from crawlproject.net.gateway_port import GatewayPort
 
+        self._port = self._port or GatewayPort()
         if (proxy, identity) not in self._gateways:
-            self._gateways[proxy, identity] = Gateway(self.targets, proxy, identity.origins)
+            self._gateways[proxy, identity] = Gateway(self._port, self.targets, proxy, identity.origins)
         return self._gateways[proxy, identity]
 
     def close(self) -> None:
-        for gateway in self._gateways.values():
-            gateway.close()
+        if self._port is not None:
+            self._port.close()

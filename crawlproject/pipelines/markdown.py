@@ -9,11 +9,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from crawlproject.items import PageItem
+from crawlproject.model.compression import unpack
 from crawlproject.model.errors import PageError
 from crawlproject.model.pages import is_merged, is_removed
 from crawlproject.runner.job_run import JobRun
 from crawlproject.spiders.site import site_spider
-from crawlproject.store.results import unpack_content
 
 
 class MarkdownPipeline:
@@ -29,7 +29,7 @@ class MarkdownPipeline:
     async def process_item(self, item: PageItem) -> PageItem:
         if not is_merged(item) and not is_removed(item) and item["metadata"] is None:
             try:
-                ItemAdapter(item).update(unpack_content(await self._run.loop.conversions.finish(item["url"])))
+                ItemAdapter(item).update(unpack(await self._run.loop.conversions.finish(item["url"])))
             except PageError as error:
                 self._run.loop.drop(item["url"], error)
                 raise DropItem(str(error)) from None

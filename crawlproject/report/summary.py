@@ -7,8 +7,7 @@ from typing import Any
 from crawlproject.model.errors import StorageError
 from crawlproject.model.jobs import START_ERRORS, Job
 from crawlproject.model.terminal import printable
-from crawlproject.model.wording import counted
-from crawlproject.model.wording import iso_time as iso_time
+from crawlproject.model.wording import counted, iso_time
 from crawlproject.report.advice import advice
 from crawlproject.store.database import Database
 from crawlproject.store.results import Results

@@ -7,8 +7,8 @@ from typing import Any
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job, UrlRecord
-from crawlproject.model.spec import JobSpec, typed_url
-from crawlproject.model.urls import page_url, split
+from crawlproject.model.spec import JobSpec
+from crawlproject.model.urls import page_url, split, typed_url
 from crawlproject.model.wording import counted
 from crawlproject.report.listing import record_data, record_facts
 from crawlproject.report.reasons import REASONS

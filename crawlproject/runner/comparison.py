@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, get_args
 
 from crawlproject.frontier.removals import Findings, leads
+from crawlproject.model.compression import pack, unpack
 from crawlproject.model.errors import PageError
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Change, Job
@@ -21,7 +22,7 @@ from crawlproject.scope.rules import LinkRules
 from crawlproject.store.baselines import Version
 from crawlproject.store.changes import ChangeLog
 from crawlproject.store.database import Database
-from crawlproject.store.results import Item, Results, pack_content, unpack_content
+from crawlproject.store.results import Item, Results
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
@@ -63,7 +64,7 @@ class Comparison:
             change, additions = self._log.recall(item.visit_key) or ("new", None)
         else:
             diff = await self._difference(version, item, row) if needs_look else None
-            change, additions = ("changed", pack_content({"diff": diff})) if diff else ("unchanged", None)
+            change, additions = ("changed", pack({"diff": diff})) if diff else ("unchanged", None)
             if ERROR_KEY in row:
                 self._unfinished.add(version)
         item = item._replace(change=change, additions=additions)
@@ -105,11 +106,11 @@ class Comparison:
 
     async def _difference(self, version: Version, item: Item, row: Row) -> dict[str, Any] | None:
         page = self._baseline.page(version.key)
-        data = unpack_content(page.capture.extraction) if page.capture.extraction else {}
+        data = unpack(page.capture.extraction) if page.capture.extraction else {}
         if item.body_from == version.body_from:
             return difference(row | data, row)
         if page.capture.content and page.is_current and self._has_text:
-            before = unpack_content(page.capture.content)
+            before = unpack(page.capture.content)
         else:
             before = await self._converted(page.url, page.capture)
         if not self._has_text:
@@ -123,14 +124,14 @@ class Comparison:
         if not self._has_text:
             options = replace(options, formats=(*options.formats, "markdown"))
         content = await self._pool.run("convert_capture", url, capture, options, profile)
-        return {} if isinstance(content, PageError) else unpack_content(content)
+        return {} if isinstance(content, PageError) else unpack(content)
 
     def _removed_item(self, key: str, version: Version, http_status: int | None) -> Item:
         """Its row has the keys of the others, as a table's columns may be taken from any row."""
         page = self._baseline.page(version.key)
-        title = unpack_content(page.capture.content)["title"] if page.capture.content else None
+        title = unpack(page.capture.content)["title"] if page.capture.content else None
         remains: Row = {"status": "removed", "title": title} | dict.fromkeys(self._spec.formats)
         if self._spec.extracts:
             remains |= {"data": None, "sources": {}, "missing": [], "empty": True}
         place = (page.url, http_status, page.depth, page.parent_url)
-        return Item(0, _REMOVED_PREFIX + key, *place, change="removed", additions=pack_content(remains))
+        return Item(0, _REMOVED_PREFIX + key, *place, change="removed", additions=pack(remains))

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from crawlproject.model.compression import unpack
 from crawlproject.model.errors import PageError
 from crawlproject.model.extraction import ERROR_KEY, NO_MODEL_NOTE, Extraction, error_entry, failed_extraction
 from crawlproject.model.jobs import Job
@@ -16,7 +17,7 @@ from crawlproject.readers.pool import ReaderPool
 from crawlproject.store.database import Database
 from crawlproject.store.extractions import Extractions
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.results import Item, Results, unpack_content
+from crawlproject.store.results import Item, Results
 
 if TYPE_CHECKING:
     from crawlproject.extraction.learning.assistant import Assistant
@@ -120,7 +121,7 @@ class DataStage:
             return result
 
         # Without a schema, the model has yet to say which fields there are.
-        plain = unpack_content(capture.extraction) if capture.extraction and order.schema else None
+        plain: Extraction | None = unpack(capture.extraction) if capture.extraction and order.schema else None
         try:
             if self._assistant is None:
                 return dict(await study(extract_plainly, order))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import orjson
 
 from crawlproject.frontier.visit_book import Fetch
-from crawlproject.model.compression import decompress
+from crawlproject.model.compression import decompress, unpack
 from crawlproject.model.visits import Reading, Reply
 from crawlproject.runner.likeness import Access
 from crawlproject.runner.reader import Reader
@@ -81,6 +81,6 @@ def _reply(page: CachedPage) -> Reply:
         decompress(capture.body),
         capture.fetched_with,
         bool(capture.proxied),
-        orjson.loads(decompress(capture.pictures)) if capture.pictures else None,
+        unpack(capture.pictures) if capture.pictures else None,
         capture.final_url,
     )

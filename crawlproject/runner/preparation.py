@@ -13,7 +13,7 @@ import orjson
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job, Outputs, Submission
 from crawlproject.model.language_models import ModelEndpoint
-from crawlproject.net.proxies import Proxy, proxies_for, read_proxies
+from crawlproject.net.proxies import SETTING, Proxy, proxies_for, read_proxies
 from crawlproject.runner.likeness import named_baseline
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ready_extractors
@@ -79,7 +79,7 @@ def proxies_of(spec: JobSpec, settings: Mapping[str, Any]) -> list[Proxy]:
     """Raises InvalidParameterError if the job needs proxies that the settings do not have."""
     if spec.proxy == "never":
         return []
-    return proxies_for(read_proxies(settings.get("CRAWLPROJECT_PROXIES")), spec.proxy, spec.proxy_country)
+    return proxies_for(read_proxies(settings.get(SETTING)), spec.proxy, spec.proxy_country)
 
 
 def check_settings(spec: JobSpec, settings: Mapping[str, Any] = os.environ) -> None:

@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 import orjson
 
 from crawlproject.frontier.visit_book import Fetch
+from crawlproject.model.compression import unpack
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
 from crawlproject.model.visits import Reading, Reply, Visit
@@ -16,7 +17,6 @@ from crawlproject.runner.likeness import Access
 from crawlproject.store.baselines import Baseline, EarlierResponse, Version
 from crawlproject.store.database import Database
 from crawlproject.store.journal import Journal
-from crawlproject.store.results import unpack_content
 
 
 class Revalidation:
@@ -44,7 +44,7 @@ class Revalidation:
         return reading.visit
 
     def _may_stand_in(self, earlier: EarlierResponse, url: str) -> bool:
-        is_unfinished = earlier.extraction is not None and ERROR_KEY in unpack_content(earlier.extraction)
+        is_unfinished = earlier.extraction is not None and ERROR_KEY in unpack(earlier.extraction)
         return (
             earlier.is_reusable and (earlier.url, earlier.access) == (url, self._access.at(url)) and not is_unfinished
         )

@@ -9,7 +9,7 @@ from typing import Annotated, Protocol
 from fastapi import Query
 
 from crawlproject.model.errors import InvalidParameterError
-from crawlproject.service.pages import LAST_POSITION
+from crawlproject.store.sql import LAST_POSITION
 
 # A cursor or an offset in a query.
 Position = Annotated[int, Query(ge=0, le=LAST_POSITION)]

@@ -17,7 +17,8 @@ from crawlproject.model.arguments import with_files_read
 from crawlproject.model.children import child_environment
 from crawlproject.model.errors import CrawlFailedError, InvalidParameterError
 from crawlproject.model.jobs import Job, Outputs
-from crawlproject.model.spec import JobSpec, one_page_spec
+from crawlproject.model.one_page import one_page_spec
+from crawlproject.model.spec import JobSpec
 from crawlproject.report.listing import report_data
 from crawlproject.service.launch import create_job, nothing_to_scrape
 from crawlproject.store.database import Database

@@ -11,8 +11,10 @@ from crawlproject.model.arguments import with_files_read
 from crawlproject.model.errors import InvalidParameterError, JobRunningError
 from crawlproject.model.extraction import AUTO, ERROR_KEY, NO_MODEL_NOTE, Extraction
 from crawlproject.model.jobs import Job, Outputs, Submission
+from crawlproject.model.one_page import NO_ADDRESS, one_page_spec
 from crawlproject.model.pages import Row
-from crawlproject.model.spec import CONTENT_PARAMETERS, DATA_PARAMETERS, NO_ADDRESS, JobSpec, one_page_spec
+from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, DATA_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.model.spec_schema import check_only
 from crawlproject.runner.preparation import endpoint_of, store_job
 from crawlproject.store.answers import StoredAnswers
@@ -63,9 +65,9 @@ def extract(
 
 
 def extract_from_body(body: str | bytes, url: str | None, content_type: str, spec: JobSpec) -> Extraction:
-    from crawlproject.content.convert import _checked_url, _parse
+    from crawlproject.content.convert import parse_given
 
-    page = _parse(body, _checked_url(url), content_type)
+    page = parse_given(body, url, content_type)
     url = page.source.url
     return _extract(page, spec, spec.extraction_order(ready_extractors(data_folder(), [url]), url), None)
 

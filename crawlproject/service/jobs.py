@@ -15,6 +15,7 @@ from crawlproject.model.pages import StoredPage
 from crawlproject.service.page_reading import PageReading
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
+from crawlproject.store.queue import JobQueue
 from crawlproject.store.results import Item, Results
 
 if TYPE_CHECKING:
@@ -39,6 +40,11 @@ _STOP_WAIT_SECONDS = 120
 def stop_job(database: Database, job: Job) -> Job:
     """Returns once the job has stopped. One that is not running is left as it is."""
     jobs = JobStore(database)
+    if job.submission.queue:
+        queue = JobQueue(database, job.submission.queue)
+        # Or the next server would take up an interrupted job.
+        queue.recover(job.id)
+        queue.withdraw(job)
     if job.status in ("queued", "running"):
         jobs.request_stop(job)
     deadline = time.monotonic() + _STOP_WAIT_SECONDS

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import orjson
 
-from crawlproject.model.compression import decompress
+from crawlproject.model.compression import decompress, unpack
 from crawlproject.model.content import ContentOptions, Format, SiteProfile
 from crawlproject.model.errors import PageError
 from crawlproject.model.jobs import Job
@@ -18,7 +18,7 @@ from crawlproject.model.pages import StoredPage, StoredResponse
 from crawlproject.model.profiles import JobProfile
 from crawlproject.model.visits import Capture
 from crawlproject.store.database import Database
-from crawlproject.store.results import Item, Results, unpack_content
+from crawlproject.store.results import Item, Results
 
 # Fewer are converted in about the time that reader processes take to start.
 _PAGES_FOR_READERS = 300
@@ -77,7 +77,7 @@ class PageReading:
 
 def _finished(item: Item, conversion: Callable[[], bytes] | None, capture: Capture | None) -> StoredPage:
     try:
-        row = item.row() | (unpack_content(conversion()) if conversion else {})
+        row = item.row() | (unpack(conversion()) if conversion else {})
     except PageError as error:
         raise PageError(error.code, f"{item.url}: {error.detail}") from None
     if capture is None:

@@ -15,8 +15,8 @@ from crawlproject.service.jobs import stored_pages
 from crawlproject.store.database import Database
 from crawlproject.store.events import Events
 from crawlproject.store.results import Results
+from crawlproject.store.sql import LAST_POSITION
 
-LAST_POSITION = 2**31 - 1
 _MOST_SLICE_BYTES = 8 * 2**20
 
 

@@ -11,9 +11,10 @@ from typing import Any
 from crawlproject.model.errors import CodedError, InvalidParameterError
 from crawlproject.model.extraction import AUTO
 from crawlproject.model.jobs import Job, Outputs, Submission
-from crawlproject.model.spec import DATA_PARAMETERS, FETCH_PARAMETERS, SECRET_PARAMETERS, JobSpec, typed_url
+from crawlproject.model.parameter_groups import DATA_PARAMETERS, FETCH_PARAMETERS, SECRET_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.model.spec_schema import check_only
-from crawlproject.model.urls import split
+from crawlproject.model.urls import split, typed_url
 from crawlproject.runner.preparation import endpoint_of
 from crawlproject.service.launch import create_job, run_job
 from crawlproject.store.database import Database

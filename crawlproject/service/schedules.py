@@ -12,7 +12,7 @@ from crawlproject.model.errors import InvalidParameterError, JobNotFoundError, J
 from crawlproject.model.jobs import Job, Outputs, Submission
 from crawlproject.model.schedules import Schedule, Timetable
 from crawlproject.model.spec import JobSpec
-from crawlproject.report.summary import iso_time
+from crawlproject.model.wording import iso_time
 from crawlproject.runner.preparation import check_settings
 from crawlproject.service.launch import allowed_networks, create_job
 from crawlproject.service.options import SERVER_QUEUE

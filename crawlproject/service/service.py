@@ -64,7 +64,7 @@ class Service:
     def start(self, webhook_formats: Mapping[str, WebhookFormat] | None = None) -> None:
         # Another service on this store may sign with another secret.
         share = Share(queues=(self.options.queue, self._scrape_queue, NO_QUEUE))
-        self._deliverer = Deliverer(Database(self.home), webhook_formats, share)
+        self._deliverer = Deliverer(Database(self.home), webhook_formats, share, self._webhook_networks)
         self._deliverer.start()
         size = self.options.max_active
         # The MCP clients of one store share a queue, and each has networks of its own.
@@ -74,7 +74,7 @@ class Service:
         if self.options.nodes:
             from crawlproject.service.running.nodes import Nodes
 
-            runners = Nodes(Database(self.home), self.options.queue, self.options.nodes)
+            runners = Nodes(Database(self.home), self.options.queue, self.options.nodes, self.allowed_networks)
         else:
             runners = WorkerPool(self.home, size, networks)
         self._supervise(self.options.queue, runners, size)
@@ -156,6 +156,11 @@ class Service:
         # In this order, a job that has ended has all its events.
         job = self.jobs.find(job_id)
         return job, Events(self.database, job).after(after, _EVENT_BATCH)
+
+    def _webhook_networks(self, job: Job) -> list[str]:
+        """An event may be sent, or sent again, long after its job ran."""
+        is_served = self.options.queue == SERVER_QUEUE and job.submission.queue is not None
+        return job.networks_under(self.allowed_networks) if is_served else job.allowed_networks
 
     def _supervise(self, queue: str, runners: Runners, max_active: int) -> None:
         self._supervisors[queue] = Supervisor(Database(self.home), queue, runners, max_active, self._watchers.notify)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from crawlproject.model.compression import pack, unpack
 from crawlproject.model.extraction import Extraction
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
 from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.results import pack_content, unpack_content
 from crawlproject.store.sql import json_text
 from crawlproject.store.visit_columns import VISIT_COLUMNS
 
@@ -28,11 +28,11 @@ class Extractions:
             """INSERT INTO extractions (job, key, extraction, is_retried) VALUES (?, ?, ?, ?)
                ON CONFLICT (job, key) DO UPDATE SET extraction = excluded.extraction, is_retried = excluded.is_retried
                WHERE excluded.is_retried OR NOT extractions.is_retried RETURNING 1""",
-            (*place, pack_content(extraction), is_retried),
+            (*place, pack(extraction), is_retried),
         ):
             return extraction
         [(packed,)] = self._database.query("SELECT extraction FROM extractions WHERE job = ? AND key = ?", place)
-        return unpack_content(packed)
+        return dict(unpack(packed))
 
     def save_content(self, visit_key: str, content: bytes) -> None:
         self._bodies.save_contents({visit_key: content})

@@ -163,6 +163,10 @@ class JobStore:
         crew = self._crew(job)
         return sum(map(crew.is_alive, crew.assistants()))
 
+    def save_networks(self, job: Job) -> None:
+        sql = "UPDATE jobs SET allowed_networks = ? WHERE number = ?"
+        self._database.query(sql, (json_text(job.allowed_networks), job.number))
+
     def save_inputs(self, job: Job) -> None:
         self._database.query(
             "UPDATE job_inputs SET parameters = ?, secrets = ? WHERE job = ?",

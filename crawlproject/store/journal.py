@@ -8,8 +8,6 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-import orjson
-
 from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.profiles import JobProfile
 from crawlproject.model.visits import Reading, Visit
@@ -18,6 +16,7 @@ from crawlproject.store.changes import ChangeLog
 from crawlproject.store.database import Database
 from crawlproject.store.events import PageLog
 from crawlproject.store.jobs import JobStore
+from crawlproject.store.sql import json_text, placeholders, upsert
 from crawlproject.store.visit_columns import BASELINE_COLUMNS, CAPTURE_FIELDS, VISIT_COLUMNS, VISIT_FIELDS
 
 if TYPE_CHECKING:
@@ -28,13 +27,8 @@ _visit_values = attrgetter(*VISIT_FIELDS)
 _capture_values = attrgetter(*CAPTURE_FIELDS)
 _RECORD_FIELDS = [field.name for field in fields(UrlRecord)]
 _record_values = attrgetter(*_RECORD_FIELDS)
-
-
-def _upsert(table: str, columns: Sequence[str]) -> str:
-    """The job and the first column are the table's key."""
-    return f"""INSERT INTO {table} (job, {", ".join(columns)}) VALUES (?{", ?" * len(columns)})
-               ON CONFLICT (job, {columns[0]})
-               DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in columns[1:])}"""
+_SAVE_RECORD = upsert("urls", ("job", _RECORD_FIELDS[0]), _RECORD_FIELDS[1:])
+_SAVE_VISIT = upsert("visits", ("job", VISIT_COLUMNS[0]), VISIT_COLUMNS[1:])
 
 
 class Journal:
@@ -54,7 +48,7 @@ class Journal:
         number = self._job.number
         with self._database.transaction():
             self._database.query(
-                f"DELETE FROM visits WHERE job = ? AND (? OR reason IN ({', '.join('?' * len(retried_errors))}))",
+                f"DELETE FROM visits WHERE job = ? AND (? OR reason IN ({placeholders(retried_errors)}))",
                 (number, not keeps_visits, *retried_errors),
             )
             provisional = "job = ? AND profile IS NOT NULL AND NOT profile_is_final"
@@ -83,7 +77,7 @@ class Journal:
     def save_profile(self, profile: JobProfile, is_final: bool) -> None:
         self._database.query(
             "UPDATE job_inputs SET profile = ?, profile_is_final = ? WHERE job = ?",
-            (orjson.dumps(profile).decode(), is_final, self._job.number),
+            (json_text(profile), is_final, self._job.number),
         )
 
     def commit(self, records: Iterable[UrlRecord]) -> None:
@@ -99,9 +93,7 @@ class Journal:
                 self._copy_unmodified()
             if self._contents:
                 self.bodies.save_contents(self._contents)
-            self._database.execute_many(
-                _upsert("urls", _RECORD_FIELDS), ((number, *_record_values(record)) for record in records)
-            )
+            self._database.execute_many(_SAVE_RECORD, ((number, *_record_values(record)) for record in records))
             self.changes.write()
             self.pages.write()
             JobStore(self._database).save_progress(self._job)
@@ -116,7 +108,7 @@ class Journal:
         for key, (visit, capture, *_) in self._readings.items():
             captured = _capture_values(capture) if capture else _NO_CAPTURE
             rows.append((self._job.number, key, *_visit_values(visit), *captured, *links.get(key, BodyLink())))
-        self._database.execute_many(_upsert("visits", VISIT_COLUMNS), rows)
+        self._database.execute_many(_SAVE_VISIT, rows)
 
     def _copy_unmodified(self) -> None:
         columns = ", ".join(BASELINE_COLUMNS)

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 import orjson
 
-from crawlproject.model.compression import compress, decompress
-from crawlproject.model.content import Content
+from crawlproject.model.compression import unpack
 from crawlproject.model.extraction import Extractors
 from crawlproject.model.fetching import PictureFormat, Tool
 from crawlproject.model.jobs import Change, Job, UrlRecord, UrlState
@@ -20,10 +19,10 @@ from crawlproject.model.profiles import JobProfile
 from crawlproject.model.visits import Capture
 from crawlproject.store.bodies import joined_with_bodies, whole_columns
 from crawlproject.store.database import Database
+from crawlproject.store.sql import LAST_POSITION
 
 _RECORD_COLUMNS = ", ".join(field.name for field in fields(UrlRecord))
 _BATCH = 32
-_NO_END = 2**31 - 1
 
 
 class _Listing(NamedTuple):
@@ -70,7 +69,7 @@ class Item(NamedTuple):
         """What `since` adds to the row."""
         if self.change is None:
             return {}
-        return {"change": self.change, "diff": None} | (unpack_content(self.additions) if self.additions else {})
+        return {"change": self.change, "diff": None} | (unpack(self.additions) if self.additions else {})
 
     def row(self) -> Row:
         row = {
@@ -85,17 +84,8 @@ class Item(NamedTuple):
             "proxied": bool(self.proxied),
         }
         for packed in (self.content, self.pictures, self.extraction):
-            row |= unpack_content(packed) if packed else {}
+            row |= unpack(packed) if packed else {}
         return row | {name: None for name in self.picture_formats if name not in row} | self.comparison()
-
-
-def pack_content(content: Content) -> bytes:
-    return compress(orjson.dumps(content))
-
-
-def unpack_content(packed: bytes) -> Content:
-    content: Content = orjson.loads(decompress(packed))
-    return content
 
 
 class Results:
@@ -106,21 +96,21 @@ class Results:
         self._compares = bool(job.parameters.get("since"))
         self._rows = _CHANGED if job.parameters.get("changes_only") else _COMPARED if self._compares else _RETURNED
 
-    def items(self, after: int = 0, through: int = _NO_END, batch_size: int = _BATCH) -> Iterator[Item]:
+    def items(self, after: int = 0, through: int = LAST_POSITION, batch_size: int = _BATCH) -> Iterator[Item]:
         """The job's rows as the latest run has them: with the removed pages, and less what `changes_only` hides."""
         return self._items(self._rows, after, through, batch_size)
 
     def pages(self, after: int = 0, batch_size: int = _BATCH) -> Iterator[Item]:
         """Every page that was returned, whether it has changed or not."""
-        return self._items(_RETURNED, after, _NO_END, batch_size)
+        return self._items(_RETURNED, after, LAST_POSITION, batch_size)
 
-    def published(self, after: int = 0, through: int = _NO_END) -> Iterator[Item]:
+    def published(self, after: int = 0, through: int = LAST_POSITION) -> Iterator[Item]:
         """The rows in the order in which they were first handed on. Their numbers have no gaps and never change."""
         return self._items(_PUBLISHED, after, through, _BATCH)
 
-    def changes(self, after: int = 0, limit: int = _NO_END) -> list[Item]:
+    def changes(self, after: int = 0, limit: int = LAST_POSITION) -> list[Item]:
         """The published rows that are new, changed or removed. `after` is the number of the last one that was read."""
-        return list(islice(self._items(_PUBLISHED_CHANGES, after, _NO_END, min(limit, _BATCH)), limit))
+        return list(islice(self._items(_PUBLISHED_CHANGES, after, LAST_POSITION, min(limit, _BATCH)), limit))
 
     def changed_urls(self) -> dict[Change, list[str]]:
         urls: dict[Change, list[str]] = {"new": [], "changed": [], "removed": []}
@@ -167,7 +157,7 @@ class Results:
         return ModelUsage(*(total or 0 for total in totals))
 
     def records(
-        self, state: UrlState, reason: str | None = None, limit: int = _NO_END, after: int = -1
+        self, state: UrlState, reason: str | None = None, limit: int = LAST_POSITION, after: int = -1
     ) -> list[UrlRecord]:
         """`after` is the number of the last record that was read."""
         condition = "state = ? AND coalesce(reason, '') = coalesce(?, reason, '') AND number > ?"

@@ -7,10 +7,11 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from crawlproject.model.errors import JobNotFoundError, StorageError
+from crawlproject.model.jobs import Job
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.outbox import EVERY_JOB, LEASE_SECONDS, Lease, Outbox, Share
@@ -29,11 +30,16 @@ class Deliverer:
     """It opens a connection of its own, and leaves alone the jobs of a dialect that is not in `formats`."""
 
     def __init__(
-        self, database: Database, formats: Mapping[str, WebhookFormat] | None = None, share: Share = EVERY_JOB
+        self,
+        database: Database,
+        formats: Mapping[str, WebhookFormat] | None = None,
+        share: Share = EVERY_JOB,
+        networks_of: Callable[[Job], list[str]] = lambda job: job.allowed_networks,
     ) -> None:
         self._database = database
         self._formats = dict(formats or {})
         self._share = share
+        self._networks_of = networks_of
         self._thread = threading.Thread(target=self._run, name="webhooks", daemon=True)
         self._closing = threading.Event()
         self._deadline = math.inf
@@ -89,6 +95,7 @@ class Deliverer:
         try:
             with suppress(JobNotFoundError, asyncio.CancelledError):
                 job = JobStore(database).find(lease.job_id)
+                job.allowed_networks = self._networks_of(job)
                 compose = self._formats[job.submission.dialect] if job.submission.dialect else standard_format
                 await Courier(database, job, lease, compose, poster).deliver(lambda: time.time() < self._deadline)
             lease.release()

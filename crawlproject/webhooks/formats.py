@@ -18,8 +18,6 @@ from crawlproject.store.results import Results
 from crawlproject.store.webhooks import Subscription
 from crawlproject.webhooks.signing import signing_secret
 
-iso_time = precise_iso_time
-
 
 class Message(NamedTuple):
     """The webhook's own headers, a JSON content type and a user agent are added to these."""

@@ -1,11 +1,9 @@
-import os
 import random
-import signal
-from pathlib import Path
 
+import psutil
 import pytest
 
-from tests.support.product import ROOT, Product, read_rows, wait_until
+from tests.support.product import ROOT, Product, has_ended, read_rows, wait_until
 from tests.support.shapes import Gate, assert_counts_add_up, star, tree, word
 from tests.support.sites import Answer, Site, page, redirect, sitemap
 
@@ -75,15 +73,7 @@ def test_resume_fetches_again_only_what_failed_for_a_passing_cause(serve, produc
 
 
 def readers_of(process):
-    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    return [int(child) for child in children if b"readers.worker" in Path("/proc", child, "cmdline").read_bytes()]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
+    return [child for child in psutil.Process(process.pid).children() if "readers.worker" in " ".join(child.cmdline())]
 
 
 @pytest.fixture
@@ -98,7 +88,7 @@ def paused_crawl(serve, product):
 
 def test_a_killed_reader_process_costs_no_page(paused_crawl):
     process, gate = paused_crawl
-    os.kill(readers_of(process)[0], signal.SIGKILL)
+    readers_of(process)[0].kill()
     gate.open()
     assert (process.communicate()[0].count("\n"), process.returncode) == (31, 0)
 
@@ -108,4 +98,4 @@ def test_a_killed_crawl_leaves_no_reader_process(paused_crawl):
     readers = readers_of(process)
     assert readers
     process.kill()
-    wait_until(lambda: not any(map(is_running, readers)))
+    wait_until(lambda: all(map(has_ended, readers)))

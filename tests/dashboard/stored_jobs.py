@@ -2,12 +2,12 @@
 
 from itertools import islice
 
-from crawlproject.model.compression import compress
+from crawlproject.model.compression import compress, pack
 from crawlproject.model.jobs import Outputs, UrlRecord
 from crawlproject.model.visits import Capture, Reading, Visit
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.journal import Journal
-from crawlproject.store.results import Item, pack_content
+from crawlproject.store.results import Item
 
 _BATCH = 500
 
@@ -24,7 +24,7 @@ def stored_job(database, pages):
         records = []
         for item, (url, markdown) in batch:
             place = (0, None) if url == start else (1, start)
-            content = pack_content({"title": f"Page {item}", "metadata": {}, "markdown": markdown})
+            content = pack({"title": f"Page {item}", "metadata": {}, "markdown": markdown})
             capture = Capture(0, "text/markdown", b"[]", content, compress(markdown.encode()))
             journal.add_visit(url, Reading(Visit(url, "page", True, 200), capture))
             journal.pages.add(Item(item, url, url, 200, *place))

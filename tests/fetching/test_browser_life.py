@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from tests.support.apps import built, script, shell
-from tests.support.product import path_of, read_rows, wait_until
+from tests.support.product import has_ended, path_of, read_rows, wait_until
 from tests.support.shapes import Gate
 from tests.support.sites import page
 
@@ -22,12 +22,6 @@ def rendering(serve, product):
     return process, psutil.Process(process.pid).children(recursive=True)
 
 
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 def command_of(process):
     with suppress(psutil.NoSuchProcess):
         return " ".join(process.cmdline())
@@ -42,7 +36,7 @@ def test_a_browser_or_its_driver_killed_mid_crawl_loses_no_page(product, renderi
     rows = read_rows(product.folder / "pages.jsonl")
     assert [path_of(row["url"]) for row in rows] == ["/", *PATHS]
     assert [row["markdown"] for row in rows[1:]] == [f"# Built {path}" for path in PATHS]
-    wait_until(lambda: not any(map(is_alive, helpers)))
+    wait_until(lambda: all(map(has_ended, helpers)))
 
 
 def test_a_browser_whose_network_process_has_died_is_replaced(serve, product):
@@ -69,5 +63,5 @@ def test_no_process_outlives_its_job(product, rendering, number, status):
     assert any("chrom" in helper.name() for helper in helpers)
     process.send_signal(number)
     assert process.wait() == status
-    wait_until(lambda: not any(map(is_alive, helpers)))
+    wait_until(lambda: all(map(has_ended, helpers)))
     assert product.report()["counts"]["failed"] == 0

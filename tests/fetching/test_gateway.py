@@ -1,19 +1,22 @@
 import asyncio
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import pytest
 
 from crawlproject.net.addresses import AddressPolicy
 from crawlproject.net.gateway import Gateway
+from crawlproject.net.gateway_port import GatewayPort
 from crawlproject.net.proxies import Proxy
 from crawlproject.net.targets import Targets
 from crawlproject.net.tunnels import END_OF_HEAD, open_proxy, proxy_login, status_in
 from tests.support.sites import Answer, page
 
 
+@contextmanager
 def new_gateway(proxy=None):
-    return closing(Gateway(Targets(AddressPolicy([], ["127.0.0.1/32"])), proxy))
+    with closing(GatewayPort()) as port:
+        yield Gateway(port, Targets(AddressPolicy([], ["127.0.0.1/32"])), proxy)
 
 
 async def status_of(request, through):

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from crawlproject.store.jobs import JobStore
-from tests.support.product import ROOT, path_of, read_rows, wait_until
+from tests.support.product import ROOT, has_ended, path_of, read_rows, wait_until
 from tests.support.shapes import Gate, tree
 from tests.support.sites import page, redirect
 
@@ -32,13 +32,6 @@ def gated_tree(gate, count=300):
     """Its first 40 pages, enough for the profile, answer at once."""
     routes = tree(count, fan=5)
     return {path: gate.before(body) if index >= 40 else body for index, (path, body) in enumerate(routes.items())}
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.usefixtures("on_postgres")

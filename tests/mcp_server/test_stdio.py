@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.mcp_server.agent import ALLOW_LOOPBACK
-from tests.support.product import wait_until
+from tests.support.product import has_ended, wait_until
 from tests.support.sites import page
 from tests.webhooks.receivers import Receiver
 
@@ -31,13 +31,6 @@ def ask(process, method, **parameters):
 
 def create(process, **arguments):
     return json.loads(ask(process, "tools/call", name="crawl_create", arguments=arguments)["content"][0]["text"])
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("ending", ["closed while the job waits", "killed while the job runs"])

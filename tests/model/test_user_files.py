@@ -4,6 +4,7 @@ import pytest
 
 from crawlproject.model.arguments import spec_from_arguments
 from crawlproject.model.errors import InvalidParameterError
+from crawlproject.model.user_files import read_job_file
 
 A, B = "https://site.test/a", "https://site.test/b?x=1,2;3"
 JOB_FILES = {
@@ -71,3 +72,10 @@ def test_a_file_that_cannot_be_read_names_the_cause_in_one_line(tmp_path, parame
     [line] = str(raised.value).splitlines()
     assert line.startswith(f"{parameter}: ")
     assert cause in line
+
+
+@pytest.mark.parametrize("value", ["!!bool maybe", "!!timestamp soon", "!!int ''", r'"\UFFFFFFFF"'])
+def test_a_yaml_value_that_cannot_be_built_is_a_bad_parameter(tmp_path, value):
+    (tmp_path / "job.yaml").write_text(f"headers: {value}")
+    with pytest.raises(InvalidParameterError, match="job: cannot read"):
+        read_job_file(tmp_path / "job.yaml")

@@ -4,7 +4,8 @@ import pytest
 
 from crawlproject.frontier.removals import Findings
 from crawlproject.model.errors import InvalidParameterError
-from crawlproject.model.spec import JobSpec, one_page_spec
+from crawlproject.model.one_page import one_page_spec
+from crawlproject.model.spec import JobSpec
 from crawlproject.runner.differences import difference
 from crawlproject.runner.revalidation import validators_in
 

@@ -12,12 +12,14 @@ from crawlproject.net.addresses import check_literal_addresses
 from crawlproject.server.access import Access
 from crawlproject.server.size_limit import MOST_BODY_BYTES
 from crawlproject.service.launch import create_job
-from crawlproject.service.networks import served_networks
 from crawlproject.service.schedules import add_schedule, scheduled_spec
 from crawlproject.store.database import Database
+from crawlproject.store.jobs import JobStore
 from crawlproject.store.queue import JobQueue
+from tests.support.product import wait_until
 from tests.support.shapes import star
 from tests.support.sites import page
+from tests.webhooks.receivers import ended_job
 
 
 def get(url, **options):
@@ -93,10 +95,12 @@ def test_a_private_address_is_refused_before_a_job_is_made(host):
     check_literal_addresses("url", ["http://192.168.1.1/", "https://example.com/"], ["192.168.0.0/16"])
 
 
-def test_a_server_gives_a_local_job_only_what_both_allow(product):
-    with Database(product.home) as database:
-        job = stopped_job(database, "http://127.0.0.1/", ["10.0.0.0/8", "192.168.1.0/24", "fd00::/8"], is_remote=False)
-    assert served_networks(job, ["10.1.0.0/16", "192.168.0.0/16", "127.0.0.0/8"]) == ["10.1.0.0/16", "192.168.1.0/24"]
+def test_a_job_from_the_command_line_keeps_its_own_networks(server, serve):
+    with Database(server.product.home) as database:
+        job = stopped_job(database, serve(star(1)).url(), ["10.0.0.0/8"], is_remote=False)
+        server.api.post(f"/jobs/{job.id}/resume")
+        assert server.wait(job.id)["complete"]
+        assert JobStore(database).find(job.id).allowed_networks == ["10.0.0.0/8"]
 
 
 def test_a_job_can_be_retried_once_the_server_allows_its_network(server, serve):
@@ -126,6 +130,8 @@ def test_by_default_there_is_a_key_and_no_way_to_a_private_address(start_server,
     with Database(product.home) as database:
         literal, looked_up = (stopped_job(database, url, ["127.0.0.0/8"]) for url in (site.url(), named))
         add_schedule(database, scheduled_spec({"url": site.url()}), Timetable.parse("@yearly"), "old", ["127.0.0.0/8"])
+        hooked = ended_job(database, site.url("/hook"), Submission(queue="server", is_remote=True), ["127.0.0.0/8"])
+    wait_until(lambda: "private address" in server.api.get(f"/jobs/{hooked.id}/deliveries").text)
     assert server.api.post(f"/jobs/{literal.id}/resume").json()["error"]["code"] == "private_address"
     for path in (f"/jobs/{looked_up.id}/resume", "/schedules/old/run"):
         assert "private address" in server.wait(server.api.post(path).json()["id"])["error"]["detail"]

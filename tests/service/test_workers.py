@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from tests.support.product import path_of, wait_until
+from tests.support.product import has_ended, path_of, wait_until
 from tests.support.shapes import Gate, star
 from tests.support.sites import page
 from tests.webhooks.receivers import Receiver
@@ -16,13 +16,6 @@ def worker_of(server, job_id):
             return False
 
     return next(filter(holds_job, psutil.Process(server.process.pid).children()))
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_queue_has_a_bound_and_outlasts_a_restart(start_server, product, serve):
@@ -48,7 +41,7 @@ def test_the_queue_has_a_bound_and_outlasts_a_restart(start_server, product, ser
         assert b"event: started" in events.read()
     assert (scraping.result().status_code, scraping.result().json()["error"]["code"]) == (503, "shutting_down")
     assert "ERROR" not in server.log
-    wait_until(lambda: all(map(is_gone, children)))
+    wait_until(lambda: all(map(has_ended, children)))
     assert product.report(running)["status"] == "queued"
     gate.open()
     server.start()
@@ -94,7 +87,7 @@ def test_200_jobs_outlast_a_killed_server(start_server, serve):
         assert [path_of(page["url"]) for page in server.pages(job_id)] == list(routes)
     wait_until(lambda: len({post.headers["webhook-id"] for post in list(receiver.posts)}) == 200 * 7, 60)
     assert len({post.headers["webhook-id"] for post in receiver.posts if b"crawl.completed" in post.body}) == 200
-    assert all(map(is_gone, workers))
+    assert all(map(has_ended, workers))
     receiver.close()
 
 

@@ -7,6 +7,7 @@ from threading import Barrier
 
 import pytest
 
+from crawlproject.model.compression import pack
 from crawlproject.model.errors import IdempotencyError, JobNotFoundError, JobRunningError, StorageError
 from crawlproject.model.jobs import Outputs, Submission, UrlRecord
 from crawlproject.model.language_models import ModelUsage
@@ -17,7 +18,7 @@ from crawlproject.store.extractions import Extractions
 from crawlproject.store.jobs import Idempotency, JobFilter, JobStore
 from crawlproject.store.journal import Journal
 from crawlproject.store.queue import JobQueue
-from crawlproject.store.results import Results, pack_content
+from crawlproject.store.results import Results
 
 LONG_URL = "https://site.test/\\" + "".join(random.Random(1).choices(string.ascii_letters, k=8000))
 BODY = bytes(range(256))
@@ -31,7 +32,7 @@ def store_pages(database, job, urls):
     journal = Journal(database, job)
     journal.reopen(["timeout"], keeps_visits=True)
     for url in urls:
-        capture = Capture(1.5, "text/html", b"[]", pack_content({"title": url}), BODY)
+        capture = Capture(1.5, "text/html", b"[]", pack({"title": url}), BODY)
         journal.add_visit(url, Reading(Visit(url, "page", True, 200), capture))
     journal.commit(UrlRecord(n, url, url, 1, None, "returned", visit_key=url, item=n) for n, url in enumerate(urls, 1))
     for item in Results(database, job).items():

@@ -41,7 +41,7 @@ def unwrap(element: Element) -> None:
         element.unwrap()
 
 
-def child_elements(element: Element) -> list[Element]:
+def child_elements(element: Node) -> list[Element]:
     return [child for child in element if type(child) is Element]
 
 

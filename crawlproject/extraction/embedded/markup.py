@@ -7,8 +7,9 @@ from typing import Any
 
 from turbohtml import Document, Element
 
+from crawlproject.content.cleaning.tree import child_elements
 from crawlproject.content.json_ld import read_json_ld
-from crawlproject.extraction.elements import child_elements, image_address, lines_of
+from crawlproject.extraction.elements import image_address, lines_of
 from crawlproject.extraction.embedded.objects import Thing
 from crawlproject.extraction.values import listed
 

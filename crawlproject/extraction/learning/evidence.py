@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element, Text
 
+from crawlproject.content.cleaning.tree import child_elements
 from crawlproject.extraction.durations import read_minutes
-from crawlproject.extraction.elements import Scope, child_elements, short_text, text_of
+from crawlproject.extraction.elements import Scope, short_text, text_of
 from crawlproject.extraction.learning.outline import SHOWN_ATTRIBUTES, is_unseen, visible_text
 from crawlproject.extraction.learning.rules import Rule, folded, is_same
 from crawlproject.extraction.locales import Locale

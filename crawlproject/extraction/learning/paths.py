@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from crawlproject.extraction.elements import Scope, child_elements, parent_of, short_text
+from crawlproject.content.cleaning.tree import child_elements
+from crawlproject.extraction.elements import Scope, parent_of, short_text
 from crawlproject.extraction.learning.rules import Rule
 
 LABELLED, NAMED, NESTED, COUNTED = range(4)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
+from crawlproject.content.cleaning.tree import child_elements
+from crawlproject.content.tags import ANY_HEADING
 from crawlproject.extraction.elements import (
-    HEADINGS,
     UNSEEN_TAGS,
-    child_elements,
     lineage,
     lines_of,
     names_of,
@@ -39,7 +39,7 @@ _FURNITURE = re.compile(
 )
 _STATES = re.compile(r"\d|odd|even|first|last|active|current|selected|featured|^is-|^has-")
 _TITLES = (
-    (f"{HEADINGS}, summary, [itemprop=name]", 3),
+    (f"{ANY_HEADING}, summary, [itemprop=name]", 3),
     ("[class*=title i], [class*=name i]", 2),
     ("a[href]", 1),
     ("strong, b", 0.5),
@@ -174,7 +174,7 @@ def is_named_for(box: Element, field: Field) -> bool:
     for element in lineage(box, 3):
         words = names_of(element).split()
         before = next((node for node in islice(element.previous_siblings, 3) if isinstance(node, Element)), None)
-        if before is not None and before.matches(HEADINGS):
+        if before is not None and before.matches(ANY_HEADING):
             heading = phrase(short_text(before, 60) or "")
             words += [heading, *heading.split()]
         if keys & set(map(key_of, words)):

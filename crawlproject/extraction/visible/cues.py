@@ -8,16 +8,9 @@ from urllib.parse import unquote
 
 from turbohtml import Element
 
+from crawlproject.content.tags import ANY_HEADING
 from crawlproject.extraction.dates import read_date
-from crawlproject.extraction.elements import (
-    HEADINGS,
-    HIDDEN,
-    image_address,
-    lines_of,
-    names_of,
-    short_text,
-    text_of,
-)
+from crawlproject.extraction.elements import HIDDEN, image_address, lines_of, names_of, short_text, text_of
 from crawlproject.extraction.facts import Fact, element_fact
 from crawlproject.extraction.values import typed_value
 from crawlproject.extraction.visible.region import Region
@@ -56,7 +49,7 @@ def stock(region: Region) -> Iterator[Fact]:
     for text, element in _by_heading(region):
         if says_in_stock(text) is not None and not _NOT_STATUS.search(phrase(text)):
             is_status = (
-                len(text) < 30 and not text.endswith(":") and not element.closest(f"{HEADINGS}, th, dt, label, a")
+                len(text) < 30 and not text.endswith(":") and not element.closest(f"{ANY_HEADING}, th, dt, label, a")
             )
             if (is_status or re.search("stock|availab", names_of(element))) and not _is_unmarked(region, element):
                 yield element_fact(text, element)
@@ -121,7 +114,7 @@ def links_or_headings(region: Region, wanted: str) -> Iterator[Fact]:
     if wanted == "link":
         yield Fact([link.attr("href") for link in region.root.select("a[href]:not([href^='#'])")], "element: a")
     else:
-        headings = filter(region.is_own, region.root.select(HEADINGS))
+        headings = filter(region.is_own, region.root.select(ANY_HEADING))
         yield Fact([text_of(heading).rstrip("¶ ") for heading in headings], "element: headings")
 
 

@@ -7,16 +7,9 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from crawlproject.extraction.elements import (
-    HEADINGS,
-    child_elements,
-    lines_of,
-    names_of,
-    next_element,
-    parent_of,
-    short_text,
-    text_of,
-)
+from crawlproject.content.cleaning.tree import child_elements
+from crawlproject.content.tags import ANY_HEADING
+from crawlproject.extraction.elements import lines_of, names_of, next_element, parent_of, short_text, text_of
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.visible.region import Run
 from crawlproject.extraction.wording import one_line
@@ -49,7 +42,7 @@ def labelled_value(run: Run, rest: str | None, field: Field) -> str | list[str] 
     if isinstance(label, Element):
         if label.tag in ("th", "td") and _is_column_head(label):
             return _cell_below(label)
-        is_heading = label.matches(HEADINGS) or label.select_one(HEADINGS) is not None
+        is_heading = label.matches(ANY_HEADING) or label.select_one(ANY_HEADING) is not None
         if is_long and label.tag not in ("th", "td", "dt") and (is_heading or rest == "" or _looks_like_label(label)):
             return _section(label, field)
         if rest is None and not is_heading and not _looks_like_label(label) and not _opens_pair(label):
@@ -117,7 +110,7 @@ def _after(label: Node, is_long: bool, field: Field) -> str | list[str] | None:
             text += node.data
         elif isinstance(node, Element):
             is_first = not text.strip(" \t\n\r\xa0:：")
-            if is_first and node.tag not in ("dt", "th", "script", "style") and not node.matches(HEADINGS):
+            if is_first and node.tag not in ("dt", "th", "script", "style") and not node.matches(ANY_HEADING):
                 if field.concept.form == "url" and (link := node if node.tag == "a" else node.select_one("a[href]")):
                     return link.attr("href")
                 if is_long and node.tag not in _INLINE_TAGS:
@@ -141,8 +134,8 @@ def _items(box: Element) -> list[str]:
 
 def _section(label: Element, field: Field) -> list[str] | str | None:
     """What follows a heading, up to the next one of its rank."""
-    heading = label if label.matches(HEADINGS) else label.select_one(HEADINGS)
-    ends = ", ".join(f"h{rank}" for rank in range(1, int(heading.tag[1]) + 1)) if heading else HEADINGS
+    heading = label if label.matches(ANY_HEADING) else label.select_one(ANY_HEADING)
+    ends = ", ".join(f"h{rank}" for rank in range(1, int(heading.tag[1]) + 1)) if heading else ANY_HEADING
     blocks: list[Element] = []
     for node in islice(label.next_siblings, _LONGEST_SECTION):
         if isinstance(node, Text) and node.data.strip() and not blocks:
@@ -153,12 +146,14 @@ def _section(label: Element, field: Field) -> list[str] | str | None:
             if node.matches(ends) or node.select_one(ends) or (blocks and _is_bold_line(node) and heading is None):
                 break
             blocks.append(node)
-    subheadings = [part for block in blocks for part in (block, *block.select(HEADINGS)) if part.matches(HEADINGS)]
+    subheadings = [
+        part for block in blocks for part in (block, *block.select(ANY_HEADING)) if part.matches(ANY_HEADING)
+    ]
     if len(subheadings) > 1 and not field.concept.form:  # Each heads one entry, such as a service.
         return [text_of(subheading) for subheading in subheadings]
     if field.concept.form != "prose":
         lists = [block for block in blocks if block.tag in ("ul", "ol") or block.select_one("li")]
-        return [item for block in lists or blocks if not block.matches(HEADINGS) for item in _items(block)]
+        return [item for block in lists or blocks if not block.matches(ANY_HEADING) for item in _items(block)]
     return [line for block in blocks for line in lines_of(block)]
 
 

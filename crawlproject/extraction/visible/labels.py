@@ -9,11 +9,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from crawlproject.extraction.elements import (
-    HEADINGS,
-    next_element,
-    short_text,
-)
+from crawlproject.content.tags import ANY_HEADING
+from crawlproject.extraction.elements import next_element, short_text
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.meaning.fields import SUBJECT_WORDS, Field
 from crawlproject.extraction.visible.label_values import BETWEEN_PAIRS, LONGEST_LABEL, LONGEST_VALUE, labelled_value
@@ -102,4 +99,4 @@ def _labels_in(run: Run) -> Iterator[_Label]:
 
 
 def _is_badge(run: Run) -> bool:
-    return not run.element.closest(f"a, button, label, th, dt, td, form, {HEADINGS}")
+    return not run.element.closest(f"a, button, label, th, dt, td, form, {ANY_HEADING}")

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
-from crawlproject.extraction.elements import HEADINGS, lineage, names_of, parent_of, short_text
+from crawlproject.content.tags import ANY_HEADING
+from crawlproject.extraction.elements import lineage, names_of, parent_of, short_text
 from crawlproject.extraction.numbers import CURRENCY
 from crawlproject.extraction.wording import likeness, one_line, phrase
 from crawlproject.model.urls import resolve
@@ -100,7 +101,7 @@ class Layout:
                 break
             if box not in self._are_offers:
                 self._are_offers[box] = any(
-                    twin.select_one(f"{HEADINGS}, a[href], img, [class*=name i], [class*=title i], td + td + td")
+                    twin.select_one(f"{ANY_HEADING}, a[href], img, [class*=name i], [class*=title i], td + td + td")
                     and CURRENCY.search(twin.text)
                     for twin in _twins(box)
                 )
@@ -140,7 +141,7 @@ class Layout:
         return any(self._links_elsewhere(twin) and self._links_elsewhere(element) for twin in _twins(element))
 
     def _links_elsewhere(self, box: Element) -> bool:
-        link = box if box.tag == "a" and box.select_one(f"img, {HEADINGS}") else box.select_one(_NAMED_LINK)
+        link = box if box.tag == "a" and box.select_one(f"img, {ANY_HEADING}") else box.select_one(_NAMED_LINK)
         href = (link and link.attr("href")) or "#"
         if href.startswith(("#", "javascript:")) or _PICTURE.search(href):
             return False

@@ -9,7 +9,8 @@ from functools import cached_property, lru_cache
 
 from turbohtml import Element
 
-from crawlproject.extraction.elements import HEADINGS, address_of, lines_of, parent_of, short_text, text_of
+from crawlproject.content.tags import ANY_HEADING
+from crawlproject.extraction.elements import address_of, lines_of, parent_of, short_text, text_of
 from crawlproject.extraction.facts import Fact, element_fact
 from crawlproject.extraction.meaning.fields import SUBJECT_WORDS, Field
 from crawlproject.extraction.visible.labels import label_keys
@@ -109,4 +110,4 @@ def _value(element: Element, field: Field) -> str | list[str] | None:
     label, colon, rest = text.partition(":")
     if set(label_keys(label[:60])) & set(field.keys) and field.concept.form not in ("stock", "remote"):
         return rest.strip() if colon else None
-    return None if element.select_one(f"{HEADINGS}, select") and field.concept.name != "title" else text
+    return None if element.select_one(f"{ANY_HEADING}, select") and field.concept.name != "title" else text

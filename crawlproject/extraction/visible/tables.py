@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from crawlproject.extraction.elements import address_of, child_elements, text_of
+from crawlproject.content.cleaning.tree import child_elements
+from crawlproject.extraction.elements import address_of, text_of
 from crawlproject.extraction.facts import Fact, Group
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.visible.labels import label_keys

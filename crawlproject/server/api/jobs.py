@@ -12,14 +12,14 @@ from crawlproject.model.spec import JobSpec
 from crawlproject.model.spec_schema import check_only
 from crawlproject.report.summary import job_data
 from crawlproject.server.api.guard import PREFIX
-from crawlproject.server.api.shapes import JobList, JobShape, TheJob, body_of
+from crawlproject.server.api.shapes import JobList, JobShape, body_of
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.cursors import Position, next_cursor
-from crawlproject.server.dependencies import TheService
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.service.extracting import AGAIN_PARAMETERS
 from crawlproject.service.jobs import RESUME_PARAMETERS
-from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
+from crawlproject.store.sql import LAST_POSITION
 
 router = APIRouter(tags=["Jobs"])
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from crawlproject.model.spec import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS, JobSpec, one_page_spec
+from crawlproject.model.one_page import one_page_spec
+from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.report.summary import job_data
 from crawlproject.server.api.shapes import MapShape, PreparationShape, RowShape, body_of
 from crawlproject.server.bodies import JsonObject, json_reply, taken_from

@@ -18,17 +18,18 @@ from crawlproject.model.pages import Row
 from crawlproject.report.summary import job_data
 from crawlproject.server.access import LINK_SECONDS, Access
 from crawlproject.server.api.guard import PREFIX
-from crawlproject.server.api.shapes import PageList, PageShape, TheJob
+from crawlproject.server.api.shapes import PageList, PageShape
 from crawlproject.server.bodies import json_reply
 from crawlproject.server.cursors import Position
-from crawlproject.server.dependencies import TheAccess, TheService
+from crawlproject.server.dependencies import TheAccess, TheJob, TheService
 from crawlproject.server.downloads import ContentName, DownloadName, content_of, download_of
 from crawlproject.server.failures import check_extracted
 from crawlproject.service.extracting import retry_page
-from crawlproject.service.pages import LAST_POSITION, page_at, rows_after, slice_after
+from crawlproject.service.pages import page_at, rows_after, slice_after
 from crawlproject.service.running.watchers import ShuttingDownError
 from crawlproject.service.service import Service
 from crawlproject.store.events import Event
+from crawlproject.store.sql import LAST_POSITION
 
 router = APIRouter(tags=["Pages"])
 

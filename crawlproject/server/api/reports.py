@@ -9,12 +9,12 @@ from fastapi import APIRouter, Query, Response
 from crawlproject.model.jobs import UrlState
 from crawlproject.report.listing import record_data, report_data
 from crawlproject.report.why import explain
-from crawlproject.server.api.shapes import JobShape, TheJob, UrlList
+from crawlproject.server.api.shapes import JobShape, UrlList
 from crawlproject.server.bodies import json_reply
 from crawlproject.server.cursors import next_cursor
-from crawlproject.server.dependencies import TheService
-from crawlproject.service.pages import LAST_POSITION
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.store.results import Results
+from crawlproject.store.sql import LAST_POSITION
 
 router = APIRouter(tags=["Reports"])
 

@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Depends, Path
 from pydantic import BaseModel, ConfigDict, Field
 
-from crawlproject.model.jobs import Job, JobKind, JobStatus, StopReason
+from crawlproject.model.jobs import JobKind, JobStatus, StopReason
 from crawlproject.model.spec_schema import parameters_schema
 from crawlproject.server.api.guard import Cause
-from crawlproject.server.dependencies import TheService
-
-
-def _job(service: TheService, job: Annotated[str, Path(description="An id, a unique prefix of one, or last.")]) -> Job:
-    return service.jobs.find(job)
-
-
-TheJob = Annotated[Job, Depends(_job)]
 
 
 def body_of(names: Iterable[str], required: Iterable[str] = (), **others: dict[str, Any]) -> dict[str, Any]:

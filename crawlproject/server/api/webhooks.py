@@ -7,9 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.cursors import Position, next_cursor
-from crawlproject.server.dependencies import TheService
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.webhooks.log import Delivery, deliveries, redeliver
 
 router = APIRouter(tags=["Webhooks"])

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from fastapi import Response
 
-from crawlproject.model.errors import PageError
-from crawlproject.model.extraction import ERROR_KEY
-from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.dashboard.forms import what_to_extract
 from crawlproject.server.dashboard.sessions import Form
 from crawlproject.server.dashboard.views import go_to, page_router
-from crawlproject.server.dependencies import TheService
+from crawlproject.server.dependencies import TheJob, TheService
+from crawlproject.server.failures import check_extracted
 from crawlproject.service.extracting import retry_page
 from crawlproject.service.jobs import RESUME_PARAMETERS
 from crawlproject.service.pages import page_at
@@ -45,9 +43,7 @@ def extract_again(service: TheService, job: TheJob, form: Form) -> Response:
 
 @router.post("/jobs/{job}/pages/{position}/retry")
 def retry_extraction(service: TheService, job: TheJob, position: int) -> Response:
-    row = retry_page(service.database, job, page_at(service.database, job, position).row["url"])
-    if error := row.get(ERROR_KEY):
-        raise PageError(error["code"], error["detail"])
+    check_extracted(retry_page(service.database, job, page_at(service.database, job, position).row["url"]))
     return go_to(f"/jobs/{job.id}/pages/{position}?retried=1")
 
 

@@ -13,13 +13,12 @@ from crawlproject.report.listing import record_facts
 from crawlproject.report.reasons import REASONS
 from crawlproject.report.site_tree import MOST_URLS, folder_at, root_folder
 from crawlproject.report.why import explain
-from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.views import PAGE_SIZE, STATES, Cursor, go_to, page_router, view
-from crawlproject.server.dependencies import TheService
-from crawlproject.service.pages import LAST_POSITION
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.store.browsing import Browsing
 from crawlproject.store.results import Results
+from crawlproject.store.sql import LAST_POSITION
 
 router = page_router()
 

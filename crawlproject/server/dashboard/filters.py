@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import humanize
 import orjson
 
-from crawlproject.report.summary import iso_time
+from crawlproject.model.wording import iso_time
 
 
 def _counted(count: int, noun: str) -> str:

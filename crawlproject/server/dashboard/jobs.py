@@ -10,14 +10,13 @@ from crawlproject.model.jobs import Job, JobKind
 from crawlproject.model.spec import JobSpec
 from crawlproject.report.rate import STEPS, rate_of
 from crawlproject.report.summary import advice_for, job_data
-from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.dashboard.views import PAGE_SIZE, Cursor, page_router, view
-from crawlproject.server.dependencies import TheService
-from crawlproject.service.pages import LAST_POSITION
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.service.service import Service
 from crawlproject.store.browsing import Browsing
 from crawlproject.store.jobs import JobFilter
 from crawlproject.store.results import Results
+from crawlproject.store.sql import LAST_POSITION
 from crawlproject.store.webhooks import has_webhook
 from crawlproject.webhooks.log import deliveries
 

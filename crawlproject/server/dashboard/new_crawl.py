@@ -5,15 +5,15 @@ from __future__ import annotations
 from fastapi import Request, Response
 
 from crawlproject.model.jobs import UrlState
-from crawlproject.model.spec import FETCH_PARAMETERS, SECRET_PARAMETERS, JobSpec
+from crawlproject.model.parameter_groups import FETCH_PARAMETERS, SECRET_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.report.site_tree import Folder, root_folder, ways_in
-from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.dashboard.forms import form_values, has_language_model, options_of, parameters_of
 from crawlproject.server.dashboard.options import OPTION_GROUPS
 from crawlproject.server.dashboard.sessions import Form
 from crawlproject.server.dashboard.snippets import snippets_for
 from crawlproject.server.dashboard.views import go_to, page_router, view
-from crawlproject.server.dependencies import TheService
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.store.browsing import Browsing
 
 router = page_router()

@@ -10,11 +10,10 @@ from crawlproject.model.columns import with_data_columns
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
 from crawlproject.report.site_tree import trail_to
-from crawlproject.server.api.shapes import TheJob
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.markdown import render_markdown
 from crawlproject.server.dashboard.views import PAGE_SIZE, Cursor, page_router, view
-from crawlproject.server.dependencies import TheService
+from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.server.downloads import ContentName, DownloadName, content_of, download_of
 from crawlproject.service.page_search import search_pages
 from crawlproject.service.pages import page_at, page_count, rows_after

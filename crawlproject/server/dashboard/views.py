@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from crawlproject.model.jobs import UrlState
 from crawlproject.server.failures import Failure, routes_that_answer
-from crawlproject.service.pages import LAST_POSITION
+from crawlproject.store.sql import LAST_POSITION
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -28,7 +28,8 @@ class _Process(NamedTuple):
 
 
 class Nodes:
-    def __init__(self, database: Database, queue: str, urls: Iterable[str]) -> None:
+    def __init__(self, database: Database, queue: str, urls: Iterable[str], networks: list[str]) -> None:
+        self._networks = networks
         self._database = database
         self._jobs = JobStore(database)
         self._queue = JobQueue(database, queue)
@@ -44,6 +45,8 @@ class Nodes:
 
     def place(self, job_ids: list[str]) -> None:
         for job_id in job_ids:
+            with suppress(JobNotFoundError):
+                self._bound(self._jobs.find(job_id))
             if process := self._start(job_id, {"resume": job_id, "only_if_queued": "true"}):
                 self._placed[job_id] = process
         if time.monotonic() >= self._next_staffing:
@@ -75,6 +78,12 @@ class Nodes:
             node.close()
         self._database.close()
         return ()
+
+    def _bound(self, job: Job) -> None:
+        """A node reads a job's networks from the store."""
+        if (networks := job.networks_under(self._networks)) != job.allowed_networks:
+            job.allowed_networks = networks
+            self._jobs.save_networks(job)
 
     def _parting(self, job: Job, process: _Process) -> Parting | None:
         if job.has_ended:

@@ -24,14 +24,13 @@ from scrapy.utils.misc import load_object
 from crawlproject.model.errors import CodedError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.model.jobs import Job
 from crawlproject.model.spec import JobSpec
+from crawlproject.readers.memory import tune_memory
 from crawlproject.readers.pool import ReaderPool
 from crawlproject.runner.claiming import claim_job
 from crawlproject.runner.job_run import JobRun
 from crawlproject.service.launch import project_settings
-from crawlproject.service.networks import served_networks
 from crawlproject.service.outputs import write_served_output
 from crawlproject.service.preparing import preparing
-from crawlproject.spiders.launch import tune_memory
 from crawlproject.spiders.site import SiteSpider
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
@@ -85,7 +84,7 @@ class Worker:
     def _claim(self, job: Job) -> JobRun | None:
         if self._networks is not None:
             # The claim stores them, for the job's assistants and webhooks.
-            job.allowed_networks = served_networks(job, self._networks)
+            job.allowed_networks = job.networks_under(self._networks)
         database = self._database.reopened()
         try:
             return claim_job(database, job, JobSpec.parse(job.parameters), self._pool, os.environ, only_if_queued=True)

@@ -25,9 +25,9 @@ from crawlproject.server.dialects.firecrawl.translation import (
 from crawlproject.server.dialects.jobs import find_job, queue_job, uuid_of
 from crawlproject.server.dialects.routing import TheLinker, keyed_router
 from crawlproject.server.dialects.waiting import cancel_job
-from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
 from crawlproject.store.results import Results
+from crawlproject.store.sql import LAST_POSITION
 
 router = keyed_router("/v2", answer)
 

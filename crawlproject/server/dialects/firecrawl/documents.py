@@ -17,6 +17,7 @@ from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.pages import Row, StoredPage
 from crawlproject.model.profiles import JobProfile
 from crawlproject.model.spec import JobSpec
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.server.dialects.firecrawl.replies import warning_about
 from crawlproject.server.dialects.jobs import uuid_of
 from crawlproject.server.dialects.options import without_nulls
@@ -28,7 +29,6 @@ from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.likenesses import Likenesses
 from crawlproject.store.results import Results
-from crawlproject.webhooks.formats import iso_time
 
 Document = dict[str, Any]
 
@@ -164,7 +164,7 @@ class Documents:
     def _compared_at(self) -> str | None:
         _, earlier = Likenesses(self._database).comparison(self._job)
         with suppress(JobNotFoundError):
-            return iso_time(JobStore(self._database).find(earlier or "").created_at)
+            return precise_iso_time(JobStore(self._database).find(earlier or "").created_at)
         return None
 
 

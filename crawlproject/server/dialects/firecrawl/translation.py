@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.parameter_types import NUMBER, Count
-from crawlproject.model.spec import typed_url
+from crawlproject.model.urls import typed_url
 from crawlproject.server.dialects.firecrawl.formats import Data
 from crawlproject.server.dialects.firecrawl.scrape_options import OPTION_NAMES, FirecrawlOptions, Location, PageOptions
 from crawlproject.server.dialects.firecrawl.unknown_fields import LenientOptions

@@ -8,6 +8,7 @@ import orjson
 
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.server.dialects.jobs import missed_pages, seconds_taken, uuid_of, why_it_ended
 from crawlproject.server.dialects.signatures import scrapegraph_secret
 from crawlproject.service.pages import page_at, rows_after
@@ -16,7 +17,7 @@ from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.results import Results
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message, iso_time
+from crawlproject.webhooks.formats import Message
 
 
 def crawl_reply(database: Database, job: Job) -> dict[str, Any]:
@@ -44,7 +45,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
         "request_id": uuid_of(job),
         "webhook_id": uuid_of(job, event.number),
         "status": "success" if is_success else "failed",
-        "timestamp": iso_time(event.created_at),
+        "timestamp": precise_iso_time(event.created_at),
         "duration_seconds": round(seconds_taken(job), 3),
         "errors": [] if is_success else [why_it_ended(job)],
         # The vendor sends it as text.

@@ -10,6 +10,7 @@ from fastapi import Response
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job, UrlState
 from crawlproject.model.pages import Row
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.report.reasons import REASONS
 from crawlproject.server.bodies import json_reply
 from crawlproject.server.dialects.jobs import standing_of, uuid_of
@@ -19,7 +20,6 @@ from crawlproject.service.pages import page_count
 from crawlproject.store.database import Database
 from crawlproject.store.results import Results
 from crawlproject.store.webhooks import subscription_of
-from crawlproject.webhooks.formats import iso_time
 
 _STATUSES = {"queued": "waiting", "running": "active", "stopped": "cancelled"}
 _LEFT_OUT: tuple[UrlState, ...] = ("skipped", "failed")
@@ -47,7 +47,7 @@ def pages_row(job: Job, position: int, row: Row) -> dict[str, Any]:
         "id": uuid_of(job, position),
         "data": orjson.dumps(row["data"]).decode() if "data" in row else row["markdown"],
         "error_message": row.get(ERROR_KEY, {}).get("detail"),
-        "created_at": iso_time(job.created_at),
+        "created_at": precise_iso_time(job.created_at),
     }
 
 
@@ -81,8 +81,8 @@ def job_row(database: Database, job: Job) -> dict[str, Any]:
         "output_tokens": usage.completion_tokens,
         "credits_used": f"{pages}.00",
         "pages_crawled": pages,
-        "created_at": iso_time(job.created_at),
-        "updated_at": iso_time(job.finished_at or job.created_at),
+        "created_at": precise_iso_time(job.created_at),
+        "updated_at": precise_iso_time(job.finished_at or job.created_at),
     }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from crawlproject.model.jobs import Job
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.server.dialects.jobs import uuid_of, why_it_ended
 from crawlproject.server.dialects.signatures import body_signature
 from crawlproject.server.dialects.spidra.results import result_row
@@ -14,7 +15,7 @@ from crawlproject.service.pages import page_count
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message, iso_time, page_row
+from crawlproject.webhooks.formats import Message, page_row
 
 
 def webhook_message(database: Database, job: Job, subscription: Subscription, event: Event, event_id: str) -> Message:
@@ -27,5 +28,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
         news = {"event": "crawl.completed", "totalPages": page_count(database, job)}
     else:
         news = {"event": "crawl.failed", "error": why_it_ended(job)}
-    body = orjson.dumps(news | {"jobId": uuid_of(job), "eventId": event_id, "timestamp": iso_time(event.created_at)})
+    body = orjson.dumps(
+        news | {"jobId": uuid_of(job), "eventId": event_id, "timestamp": precise_iso_time(event.created_at)}
+    )
     return Message(body, {"X-Spidra-Signature": body_signature(database, body)})

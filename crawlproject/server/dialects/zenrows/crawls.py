@@ -21,8 +21,8 @@ from crawlproject.server.dialects.zenrows.problems import answer_for_crawl
 from crawlproject.server.dialects.zenrows.results import Crawl
 from crawlproject.server.dialects.zenrows.translation import DIALECT, crawl_job
 from crawlproject.server.downloads import file_reply
-from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
+from crawlproject.store.sql import LAST_POSITION
 
 router = keyed_router("/v1/crawls", answer_for_crawl)
 

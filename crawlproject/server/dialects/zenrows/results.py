@@ -10,6 +10,7 @@ from crawlproject.model.errors import PageNotFoundError
 from crawlproject.model.jobs import START_ERRORS, Job, UrlState
 from crawlproject.model.pages import StoredPage
 from crawlproject.model.spec import JobSpec
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.server.cursors import cursor_number
 from crawlproject.server.dialects.jobs import standing_of
 from crawlproject.server.dialects.options import without_nulls
@@ -19,7 +20,6 @@ from crawlproject.service.sources import source_text
 from crawlproject.store.database import Database
 from crawlproject.store.results import Results
 from crawlproject.store.webhooks import subscription_of
-from crawlproject.webhooks.formats import iso_time
 
 _CONTENT_ID = re.compile("(?:ct_)?([0-9]{1,9})")
 
@@ -65,7 +65,7 @@ class Crawl:
         """The reply to a stop."""
         job, status = self._job, self.status
         stop_reasons = {"stopped": "user", "completed": "max_items" if self._is_cut else job.stop_reason}
-        ending = {"error": self._error(), "finished_at": job.finished_at and iso_time(job.finished_at)}
+        ending = {"error": self._error(), "finished_at": job.finished_at and precise_iso_time(job.finished_at)}
         return without_nulls({"crawl_id": job.id, "status": status, "stop_reason": stop_reasons.get(status), **ending})
 
     def described(self) -> dict[str, Any]:
@@ -75,7 +75,7 @@ class Crawl:
             "url": job.url,
             **{name: value for name, value in self._options.items() if name in CrawlOptions.model_fields},
             "coverage": job.coverage | {"items_found": self.count},
-            "created_at": iso_time(job.created_at),
+            "created_at": precise_iso_time(job.created_at),
         }
         if self.is_zenrows and (subscription := subscription_of(self._database, job)):
             webhook = subscription.webhook

@@ -8,11 +8,12 @@ import time
 import orjson
 
 from crawlproject.model.jobs import Job
+from crawlproject.model.wording import precise_iso_time
 from crawlproject.server.dialects.signatures import ZENROWS_KEY_ID, zenrows_key
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message, iso_time
+from crawlproject.webhooks.formats import Message
 
 
 def webhook_message(database: Database, job: Job, subscription: Subscription, event: Event, event_id: str) -> Message:
@@ -22,7 +23,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
             "schema": "zenrows.webhook/v1",
             "event_id": event_id,
             "event_type": f"crawl.{event.type}",
-            "occurred_at": iso_time(event.created_at),
+            "occurred_at": precise_iso_time(event.created_at),
             "resource": {"type": "crawl", "id": job.id, "url": url},
             "metadata": subscription.webhook.metadata,
         }

@@ -15,8 +15,8 @@ from crawlproject.server.mcp.bounds import leading, shrunk
 from crawlproject.server.mcp.replies import json_reply, note
 from crawlproject.server.mcp.tool import READS_STORE, Arguments, Call, CrawlId, Cursor, Tool
 from crawlproject.server.mcp.views import CrawlView
-from crawlproject.service.pages import LAST_POSITION
 from crawlproject.store.jobs import JobFilter
+from crawlproject.store.sql import LAST_POSITION
 
 _LISTED = JobFilter(kinds=("crawl", "batch", "map", "extract"))
 _MOST_LISTED_BYTES = 2500

@@ -9,7 +9,8 @@ from pydantic import Field
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Submission
-from crawlproject.model.spec import DATA_PARAMETERS, JobSpec
+from crawlproject.model.parameter_groups import DATA_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.server.dialects.zenrows.translation import OPTION_NAMES, CrawlOptions, CrawlWebhook, crawl_job
 from crawlproject.server.mcp.replies import json_reply
 from crawlproject.server.mcp.tool import STARTS_JOB, Arguments, Call, Tool

@@ -7,7 +7,8 @@ import asyncio
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from crawlproject.model.spec import CONTENT_PARAMETERS, DATA_PARAMETERS, JobSpec
+from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, DATA_PARAMETERS
+from crawlproject.model.spec import JobSpec
 from crawlproject.report.summary import advice_for
 from crawlproject.server.mcp.bounds import leading
 from crawlproject.server.mcp.replies import json_reply, note

@@ -12,9 +12,11 @@ from pydantic import Field
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.extraction import AUTO, ERROR_KEY
 from crawlproject.model.jobs import Job, Submission
+from crawlproject.model.one_page import one_page_spec
 from crawlproject.model.pages import StoredPage
+from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS
 from crawlproject.model.parameter_types import FORMATS
-from crawlproject.model.spec import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS, JobSpec, one_page_spec
+from crawlproject.model.spec import JobSpec
 from crawlproject.server.dialects.options import named_as, without_nulls
 from crawlproject.server.dialects.zenrows.scrape_options import ScrapeOptions
 from crawlproject.server.failures import check_extracted

@@ -1,0 +1,15 @@
+"""The job parameters that go together, for the commands and routes that take only some."""
+
+CONTENT_PARAMETERS = ("formats", "main_content", "markdown_engine", "chunk_size")
+FETCH_PARAMETERS = ("render", "wait_for", "wait_ms", "proxy", "proxy_country", "stealth")
+SECRET_PARAMETERS = ("cookies", "headers")
+DATA_PARAMETERS = ("schema", "selectors", "prompt", "merge", "max_model_calls")
+ONE_PAGE_PARAMETERS = (
+    "url",
+    "robots",
+    "cache",
+    *CONTENT_PARAMETERS,
+    *DATA_PARAMETERS,
+    *FETCH_PARAMETERS,
+    *SECRET_PARAMETERS,
+)
