@@ -7,6 +7,7 @@ from crawlproject.version import __version__
 BOT_NAME = "crawlproject"
 SPIDER_MODULES = ["crawlproject.spiders.site"]
 COMMANDS_MODULE = "crawlproject.commands"
+ADDONS = {"crawlproject.addon.OtherSpidersAddon": 0}
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
 CRAWLPROJECT_HOME = os.environ.get("CRAWLPROJECT_HOME")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from crawlproject.model.errors import InvalidParameterError
+from crawlproject.model.errors import InvalidParameterError, JobNotFoundError
 from crawlproject.model.jobs import Job
 from crawlproject.runner.conversions import Conversions
 from crawlproject.runner.likeness import named_baseline
@@ -23,15 +24,18 @@ _MOST_EARLIER_JOBS = 30
 def settled_baseline(database: Database, job: Job, spec: JobSpec, conversions: Conversions) -> Baseline:
     likenesses, baseline = Likenesses(database), Baseline(database, job)
     has_baseline, job.progress.compared_with = likenesses.comparison(job)
-    if not has_baseline:
-        # What a run that was killed here had copied.
+    while not has_baseline:
+        # What was copied before a kill, or before an earlier job was deleted.
         baseline.drop(baseline.versions())
-        if earlier := _earlier_jobs(database, job, spec):
-            if profile := Results(database, earlier[0]).profile():
-                conversions.inherit(profile)
-            copy_baseline(database, job, earlier)
-            job.progress.compared_with = earlier[0].id
-        likenesses.save_comparison(job, job.progress.compared_with)
+        with suppress(JobNotFoundError):
+            if earlier := _earlier_jobs(database, job, spec):
+                profile = Results(database, earlier[0]).profile()
+                copy_baseline(database, job, earlier)
+                if profile:
+                    conversions.inherit(profile)
+                job.progress.compared_with = earlier[0].id
+            has_baseline = True
+            likenesses.save_comparison(job, job.progress.compared_with)
     return baseline
 
 

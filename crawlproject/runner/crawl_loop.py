@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from crawlproject.frontier.frontier import Frontier
 from crawlproject.frontier.ledger import Entry
@@ -19,6 +19,7 @@ from crawlproject.net.retries import PASSING_FAILURES
 from crawlproject.readers.pool import ReaderPool
 from crawlproject.runner.conversions import Conversions
 from crawlproject.runner.fetcher import Equipment
+from crawlproject.runner.guard import Guard
 from crawlproject.runner.ladder import Ladder
 from crawlproject.runner.likeness import likeness_of
 from crawlproject.runner.supply import Supply
@@ -55,6 +56,7 @@ class CrawlLoop:
         send: Callable[[Fetch], None],
         model: LanguageModel | None = None,
     ) -> None:
+        self._guard = Guard(self.abandon)
         self._spec = spec
         self._pool = pool
         self._progress = job.progress
@@ -70,7 +72,7 @@ class CrawlLoop:
             from crawlproject.runner import comparison
 
             self._comparison = comparison.Comparison(database, job, spec, pool, self.conversions, self._journal.changes)
-        equipment = Equipment(database, job, spec, pool, self.conversions, ladder, send, self._guarded)
+        equipment = Equipment(database, job, spec, pool, self.conversions, ladder, send, self._guard.run)
         self._supply = Supply(equipment, self._journal, self._arrived)
         self._adviser: Adviser | None = None
         steering = None
@@ -78,7 +80,7 @@ class CrawlLoop:
             from crawlproject.frontier import consultations
             from crawlproject.frontier.steering import steering_for
 
-            self._adviser = consultations.Adviser(model, partial(self._guarded, self._supply.record))
+            self._adviser = consultations.Adviser(model, partial(self._guard.run, self._supply.record))
             asking = consultations.Consultations(book, stored, model is not None, self._adviser.ask)
             steering = steering_for(spec, rules, job.progress, asking)
         self.frontier = Frontier(spec, rules, job.progress, book, self._supply.submit, self._page_settled, steering)
@@ -87,19 +89,17 @@ class CrawlLoop:
         self._leaving: Item | None = None
         self._commit_timer: asyncio.TimerHandle | None = None
         self._wake = asyncio.Event()
-        self._is_over = False
-        self._fault: Exception | None = None
 
     async def run(self, emit: Callable[[Row], Awaitable[None]]) -> None:
         try:
             self.frontier.advance()
             self._supply.pump()
             self._commit()
-            while not self._is_over and (not self.frontier.is_idle or self._may_publish()):
+            while not self._guard.is_closed and (not self.frontier.is_idle or self._may_publish()):
                 await self._wake.wait()
                 self._wake.clear()
                 await self._publish(emit)
-            if self._fault is None:
+            if self._guard.fault is None:
                 self.was_cut_short = self.frontier.has_work_left
                 self.abandon()
                 self.frontier.drain()
@@ -116,11 +116,10 @@ class CrawlLoop:
             self.conversions.cancel()
             self._supply.close()
             self._cancel_commit()
-        if self._fault is not None:
-            raise self._fault
+        self._guard.raise_fault()
 
     def answered(self, fetch: Fetch, result: Reply | PageError | None) -> None:
-        self._guarded(self._supply.answered, fetch, result)
+        self._guard.run(self._supply.answered, fetch, result)
 
     def drop(self, url: str, error: PageError) -> None:
         """A page that was on its way out could not be converted."""
@@ -140,19 +139,9 @@ class CrawlLoop:
 
     def abandon(self) -> None:
         """Ignore whatever is still in flight."""
-        self._is_over = True
+        self._guard.is_closed = True
         self.halt()
         self._wake.set()
-
-    def _guarded(self, step: Callable[..., None], *arguments: Any) -> None:
-        """The event loop would only log an error in a callback, and the crawl would wait for ever."""
-        if self._is_over:
-            return
-        try:
-            step(*arguments)
-        except Exception as error:
-            self._fault = error
-            self.abandon()
 
     def _arrived(self, fetch: Fetch, visit: Visit | None) -> None:
         self.frontier.arrived(fetch, visit)
@@ -175,7 +164,7 @@ class CrawlLoop:
             self._commit_after(_EARLY_COMMIT_SECONDS, self._commit_unless_busy)
 
     def _commit_after(self, seconds: float, commit: Callable[[], None]) -> None:
-        self._commit_timer = asyncio.get_running_loop().call_later(seconds, self._guarded, commit)
+        self._commit_timer = asyncio.get_running_loop().call_later(seconds, self._guard.run, commit)
 
     def _commit_unless_busy(self) -> None:
         if self._pool.backlog > _FEW_TASKS:
@@ -199,12 +188,12 @@ class CrawlLoop:
     async def _publish(self, emit: Callable[[Row], Awaitable[None]], is_last: bool = False) -> None:
         """Hand on the committed rows, in order."""
         if not self.conversions.is_ready:
-            if self._fault or not (is_last or self.conversions.has_full_sample):
+            if self._guard.fault or not (is_last or self.conversions.has_full_sample):
                 return
             self._commit()
             await self.conversions.learn()
-            self._guarded(self._supply.read_held)
-        while not self._fault and (
+            self._guard.run(self._supply.read_held)
+        while not self._guard.fault and (
             batch := list(islice(self._results.pages(self._progress.published), _PUBLISH_BATCH))
         ):
             for item in batch:
@@ -212,7 +201,7 @@ class CrawlLoop:
                     self.conversions.start(item)
             for item in batch:
                 await self._hand_on(item, emit)
-            self._guarded(self._changed)
+            self._guard.run(self._changed)
             await asyncio.sleep(0)
 
     async def _hand_on(self, item: Item, emit: Callable[[Row], Awaitable[None]]) -> None:

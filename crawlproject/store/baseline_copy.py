@@ -9,6 +9,7 @@ from crawlproject.model.jobs import GONE_STATUSES, Job
 from crawlproject.model.visits import GOOD_OUTCOMES, LISTING_PREFIX, subject_of
 from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
+from crawlproject.store.jobs import JobStore
 from crawlproject.store.results import Results
 from crawlproject.store.visit_columns import BASELINE_COLUMNS
 
@@ -32,7 +33,10 @@ class _Version(NamedTuple):
 
 
 def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job]) -> None:
-    """`earlier_jobs` come newest first. The job is to use the first one's profile."""
+    """`earlier_jobs` come newest first. The job is to use the first one's profile.
+
+    Raises JobNotFoundError if one of them was deleted before the copy was whole.
+    """
     tools = (Results(database, earlier_jobs[0]).profile(), Results(database, job).extractors())
     is_current = {
         earlier.number: (Results(database, earlier).profile(), Results(database, earlier).extractors()) == tools
@@ -57,6 +61,8 @@ def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job]) -> 
                     WHERE job = ? AND key = ? AND is_returned = ?""",
                 [(job.number, is_current[source], source, key, flag) for _, source, key, flag, *_ in inherited],
             )
+    for earlier in earlier_jobs:
+        JobStore(database).find(earlier.id)
 
 
 def _last_good_versions(database: Database, earlier_jobs: Sequence[Job]) -> list[_Version]:

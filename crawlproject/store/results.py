@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, get_args
 import orjson
 
 from crawlproject.model.compression import unpack
+from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.extraction import Extractors
 from crawlproject.model.fetching import PictureFormat, Tool
 from crawlproject.model.jobs import Change, Job, UrlRecord, UrlState
@@ -209,8 +210,9 @@ class Results:
             after = batch[-1][0]
 
     def _input(self, column: str) -> Any:
-        [(text,)] = self._database.query(f"SELECT {column} FROM job_inputs WHERE job = ?", (self._job,))
-        return None if text is None else orjson.loads(text)
+        for (text,) in self._database.query(f"SELECT {column} FROM job_inputs WHERE job = ?", (self._job,)):
+            return None if text is None else orjson.loads(text)
+        raise JobNotFoundError("the job was deleted")
 
     def _records(self, condition: str, *values: object) -> list[UrlRecord]:
         rows = self._database.query(

@@ -76,3 +76,9 @@ def test_a_feed_s_fields_batches_and_compression_work(serve, product, tmp_path):
         [{"depth": 1}],
     ]
     assert gzip.decompress((tmp_path / "all.jsonl.gz").read_bytes()).count(b"\n") == 3
+
+
+def test_scrapy_s_shell_works_in_the_project(serve, product):
+    site = serve({"/": page("Home")})
+    done = product.run("shell", site.url(), "-c", "response.css('title::text').get()", module="scrapy", cwd=ROOT)
+    assert (done.stdout, done.stderr) == ("Home\n", "")

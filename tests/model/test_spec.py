@@ -33,6 +33,7 @@ def test_a_start_url_is_read_as_a_person_means_it(typed, url):
     ("name", "value", "fix"),
     [
         ("url", "", "https://example.com"),
+        ("wait_for", "500", "wait_ms"),
         ("url", "file:///tmp/page.html", "not a web address"),
         ("url", "./page.html", "not a web address"),
         ("url", "https://name:secret@site.test/", "password"),

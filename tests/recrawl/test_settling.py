@@ -1,11 +1,21 @@
-"""Two rules that a recrawl's rows rest on: a depth is final, and a forwarding page is a redirect."""
+"""What a recrawl's rows rest on: a depth is final, a forwarding page is a redirect, and a baseline is whole."""
 
 from crawlproject.frontier.frontier import Frontier
 from crawlproject.frontier.visit_book import VisitBook
-from crawlproject.model.jobs import Progress
+from crawlproject.model.jobs import Outputs, Progress
 from crawlproject.model.spec import JobSpec
 from crawlproject.model.visits import Outline, Visit
+from crawlproject.runner.baseline_choice import settled_baseline
+from crawlproject.runner.conversions import Conversions
+from crawlproject.runner.likeness import likeness_of
 from crawlproject.scope.rules import LinkRules
+from crawlproject.service.launch import create_job
+from crawlproject.store import baseline_copy
+from crawlproject.store.database import Database
+from crawlproject.store.jobs import JobStore
+from crawlproject.store.journal import Journal
+from crawlproject.store.likenesses import Likenesses
+from crawlproject.store.results import Results
 from tests.support.sites import page
 
 URL = "https://site.test/"
@@ -33,3 +43,26 @@ def test_a_forwarding_page_in_a_list_is_followed_and_a_list_may_change(site, pro
     assert first.paths == ["/real", "/a"]
     again = product.crawl(None, urls=[site.url("/stub"), site.url("/b")], since=first.report["id"])
     assert [(path, row["change"]) for path, row in again.by_path.items()] == [("/real", "unchanged"), ("/b", "new")]
+
+
+def test_a_baseline_that_is_deleted_while_it_is_copied_gives_way_to_the_one_before(site, product, monkeypatch):
+    site.routes["/"] = page("Home")
+    older, newer = (product.crawl(site.url()).report["id"] for _ in range(2))
+    spec = JobSpec.parse({"url": site.url(), "since": "last"})
+    with Database(product.home) as database:
+        jobs = JobStore(database)
+        job, doomed = create_job(database, spec, Outputs()), [jobs.find(newer)]
+        Likenesses(database).save(job, likeness_of(product.home, spec))
+        list_versions = baseline_copy._last_good_versions
+
+        def list_and_delete(*arguments):
+            versions = list_versions(*arguments)
+            if doomed:
+                jobs.delete(doomed.pop())
+            return versions
+
+        monkeypatch.setattr(baseline_copy, "_last_good_versions", list_and_delete)
+        conversions = Conversions(spec, None, Journal(database, job), Results(database, job))
+        versions = settled_baseline(database, job, spec, conversions).versions()
+    assert job.progress.compared_with == older
+    assert [version.key for version in versions if version.is_returned] == [site.url()]

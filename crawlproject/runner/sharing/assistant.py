@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from crawlproject.frontier.visit_book import Fetch
 from crawlproject.model.errors import PageError, StorageError
@@ -14,6 +14,7 @@ from crawlproject.model.pages import Row
 from crawlproject.model.visits import Reading, Reply
 from crawlproject.runner.conversions import Conversions
 from crawlproject.runner.fetcher import Equipment, LocalFetcher
+from crawlproject.runner.guard import Guard
 from crawlproject.runner.job_run import JobRun
 from crawlproject.runner.sharing.hand import Hand
 from crawlproject.runner.sharing.messages import Answer, pack_answer
@@ -40,7 +41,7 @@ class AssistantRun(JobRun):
         self._fetcher: LocalFetcher | None = None
         self._answers: dict[int, bytes | None] = {}
         self._is_over = asyncio.Event()
-        self._fault: Exception | None = None
+        self._guard = Guard(self._abandon)
 
     @property
     def exit_status(self) -> int:
@@ -48,7 +49,7 @@ class AssistantRun(JobRun):
 
     def answered(self, fetch: Fetch, result: Reply | PageError | None) -> None:
         assert self._fetcher is not None
-        self._guarded(self._fetcher.answered, fetch, result)
+        self._guard.run(self._fetcher.answered, fetch, result)
 
     def stop(self, reason: StopReason) -> None:
         super().stop(reason)
@@ -63,8 +64,8 @@ class AssistantRun(JobRun):
     ) -> None:
         self._send = send
         all_rounds = [
-            Rounds(self._guarded, self._exchange, BUSY_SECONDS, IDLE_SECONDS),
-            Rounds(self._guarded, self._check_leader, CHECK_SECONDS, CHECK_SECONDS),
+            Rounds(self._guard.run, self._exchange, BUSY_SECONDS, IDLE_SECONDS),
+            Rounds(self._guard.run, self._check_leader, CHECK_SECONDS, CHECK_SECONDS),
         ]
         await self._is_over.wait()
         for rounds in all_rounds:
@@ -72,8 +73,7 @@ class AssistantRun(JobRun):
         if self._fetcher is not None:
             self._fetcher.halt()
             self._fetcher.close()
-        if self._fault is not None:
-            raise self._fault
+        self._guard.raise_fault()
 
     def _end(self) -> None:
         with suppress(StorageError):  # The leader sees that the lock is gone.
@@ -81,16 +81,8 @@ class AssistantRun(JobRun):
         self._lock.release()
 
     def _abandon(self) -> None:
+        self._guard.is_closed = True
         self._is_over.set()
-
-    def _guarded(self, step: Callable[..., None], *arguments: Any) -> None:
-        if self._is_over.is_set():
-            return
-        try:
-            step(*arguments)
-        except Exception as error:
-            self._fault = error
-            self._abandon()
 
     def _exchange(self) -> bool:
         has_news = bool(self._answers)
@@ -113,7 +105,7 @@ class AssistantRun(JobRun):
         """Only now is the site's profile in the store."""
         database, job, spec = self.database, self.job, self.spec
         conversions = Conversions(spec, self._pool, Journal(database, job), Results(database, job))
-        equipment = Equipment(database, job, spec, self._pool, conversions, self.ladder, self._send, self._guarded)
+        equipment = Equipment(database, job, spec, self._pool, conversions, self.ladder, self._send, self._guard.run)
         self._fetcher = LocalFetcher(equipment, self._record)
         self._hand = Hand(self._table, self._number, spec.concurrency, self._fetcher)
 
