@@ -15,6 +15,8 @@ from crawlproject.model.urls import WEB_SCHEMES, page_url, route_of, routed_url
 
 # Each link repeats the address of its page, so a small page could make a huge list.
 MAX_LINK_CHARACTERS = 64 * 2**20
+# Each distinct link gets a verdict in the crawl's one frontier, where no other page moves meanwhile.
+MAX_LINKS = 100_000
 _FRAMES = ("frame", "iframe")
 _PAGING_LINK = "link:is([rel~=next i], [rel~=prev i], [rel~=previous i])"
 # References whose meaning depends on more of the base than its folder. Browsers trim leading controls and spaces.
@@ -62,6 +64,8 @@ def _written_links(document: Document) -> Iterator[str | None]:
 def find_links(document: Document, base_url: str) -> list[str]:
     """Distinct http(s) URLs without their fragments, in page order after those of `<link rel=next>` and its kin."""
     hrefs = find_hrefs(document, base_url)
+    if len(hrefs) > MAX_LINKS:
+        raise PageError("too_large", f"the page has {len(hrefs):,} different links; the limit is {MAX_LINKS:,}")
     if document.select_one("meta[http-equiv=refresh i]") and (refresh := document.meta_refresh(base_url)):
         hrefs[refresh[1]] = None
     encoding = document.encoding

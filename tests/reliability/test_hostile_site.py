@@ -51,6 +51,7 @@ def bombs():
         "/loop": (redirect("/loop"), "redirect_loop"),
         "/elements": ("<br>" * 2_000_000, "too_large"),
         "/tags": ("<p>" * 5_000_000, "too_large"),
+        "/links": ("".join(f"<a href={number}>a</a>" for number in range(500_000)), "too_large"),
         "/long-links": (page("Links", *["a"] * 40_000, head=long_base), "too_large"),
         "/cloned-link": (f'<p><a href="/{"a" * MIB}">Link</p>' + "<p>More</p>" * 5000, "too_large"),
         "/reference.md": (text(f"[a]: /{'a' * 100_000}\n\n" + "[a] " * 2000), "too_large"),
