@@ -23,9 +23,23 @@ _OBSTACLES = (
 )
 
 
-def advice(job: Job, results: Results) -> list[str]:
+def advice_for(job: Job, results: Results) -> list[str]:
+    """The notes, and then the command that goes on with the job, if it can go on."""
+    command = _command_to_go_on(job)
+    return notes_on(job, results) + ([f"To go on: {command}"] if command else [])
+
+
+def notes_on(job: Job, results: Results) -> list[str]:
+    """What is said about pages that were not reached is for jobs that fetch."""
+    notes = job.progress.notes + ([] if job.source else _crawling_notes(job, results))
+    if job.error_code == "storage_error":
+        notes.append(f"The pages so far are kept. Make room, then: crawlproject resume {job.id}")
+    return notes
+
+
+def _crawling_notes(job: Job, results: Results) -> list[str]:
     progress = job.progress
-    notes = list(progress.notes)
+    notes = []
     if progress.start_url and progress.start_url != job.url:
         notes.append(f"The start page redirects to {progress.start_url}; the scope followed it to {progress.scope}.")
     unread = [sitemap for sitemap in progress.sitemaps if "error" in sitemap][:_MOST_SITEMAP_NOTES]
@@ -40,8 +54,6 @@ def advice(job: Job, results: Results) -> list[str]:
     is_little = (not progress.returned or found_only_start) and not is_explained
     if job.status == "completed" and job.stop_reason is None and is_little:
         notes.append(_why_so_little(job, results))
-    if next_step := _next_step(job):
-        notes.append(next_step)
     return notes
 
 
@@ -85,12 +97,10 @@ def _why_so_little(job: Job, results: Results) -> str:
     return f"{opening} The start page links to no other page; if scripts add its links, set render=always."
 
 
-def _next_step(job: Job) -> str | None:
+def _command_to_go_on(job: Job) -> str | None:
     resume = f"crawlproject resume {job.id}"
     if job.stop_reason in ("max_pages", "max_items"):
-        return f"To go on: {resume} --{job.stop_reason.replace('_', '-')} N"
-    if job.error_code == "storage_error":
-        return f"The pages so far are kept. Make room, then: {resume}"
+        return f"{resume} --{job.stop_reason.replace('_', '-')} N"
     if job.status in ("stopped", "interrupted") or job.stop_reason == "max_seconds":
-        return f"To go on: {resume}"
+        return resume
     return None

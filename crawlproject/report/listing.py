@@ -9,7 +9,8 @@ from typing import Any
 from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.terminal import printable
 from crawlproject.model.wording import counted
-from crawlproject.report.summary import advice_for, job_data, summary
+from crawlproject.report.advice import advice_for
+from crawlproject.report.summary import job_data, summary
 from crawlproject.store.results import Results
 
 

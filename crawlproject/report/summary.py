@@ -8,7 +8,7 @@ from crawlproject.model.errors import StorageError
 from crawlproject.model.jobs import START_ERRORS, Job
 from crawlproject.model.terminal import printable
 from crawlproject.model.wording import counted, iso_time
-from crawlproject.report.advice import advice
+from crawlproject.report.advice import advice_for
 from crawlproject.store.database import Database
 from crawlproject.store.results import Results
 
@@ -62,15 +62,6 @@ def summary(job: Job, results: Results) -> str:
                 lines.append(f"{state.capitalize()}: {_listed(counts)}.")
         lines += _recrawl_lines(job, results) + _data_lines(job, results)
     return printable("\n".join(lines + advice_for(job, results)))
-
-
-def advice_for(job: Job, results: Results) -> list[str]:
-    """What is said about pages that were not reached is for jobs that fetch."""
-    if job.source is None:
-        return advice(job, results)
-    if job.status in ("stopped", "interrupted"):
-        return [*job.progress.notes, f"To go on: crawlproject resume {job.id}"]
-    return list(job.progress.notes)
 
 
 def closing_summary(job: Job, closed: Database) -> str:

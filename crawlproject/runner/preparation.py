@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from crawlproject.model.errors import InvalidParameterError
+from crawlproject.model.errors import IdempotencyError, InvalidParameterError
 from crawlproject.model.jobs import Job, Outputs, Submission
 from crawlproject.model.language_models import ModelEndpoint
 from crawlproject.net.proxies import SETTING, Proxy, proxies_for, read_proxies
@@ -21,6 +21,9 @@ from crawlproject.store.jobs import Idempotency, JobStore
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
+
+# These annotations tell how a request arrived, and not what it asked for.
+_INCIDENTAL = ("origin", "warning")
 
 
 def store_job(
@@ -33,6 +36,7 @@ def store_job(
 ) -> Job:
     """Gives the earlier job instead, if one has the same idempotency key. `source` has the pages to extract from."""
     sites = [*spec.start_urls, source.progress.start_url or source.url] if source else spec.start_urls
+    submission, source_id = submission or Submission(spec.kind), source.id if source else None
     with database.transaction():
         job = JobStore(database).create(
             spec.start_urls[0],
@@ -41,10 +45,12 @@ def store_job(
             outputs,
             sealed_secrets(database.home, spec),
             ready_extractors(database.home, sites) if spec.extracts else None,
-            source.id if source else None,
-            submission=submission or Submission(spec.kind),
+            source_id,
+            submission=submission,
             idempotency=_idempotency(database.home, spec),
         )
+        if job.is_repeat and _asked_besides(job.submission, job.source) != _asked_besides(submission, source_id):
+            raise IdempotencyError(f"idempotency_key: job {job.id} used it for another request; give a new key")
         if spec.since not in (None, "last") and not job.is_repeat:
             named_baseline(database, spec)
         if spec.webhook and not job.is_repeat:
@@ -62,6 +68,12 @@ def _idempotency(home: Path, spec: JobSpec) -> Idempotency | None:
 
     request = [spec.given(), spec.secrets(), spec.model_dump(mode="json", include={"webhook"})]
     return Idempotency(spec.idempotency_key, keyed_digest(home, orjson.dumps(request, option=orjson.OPT_SORT_KEYS)))
+
+
+def _asked_besides(submission: Submission, source_id: str | None) -> bytes:
+    """What a request asks for that is not in its spec, and so not in the stored digest."""
+    options = {name: value for name, value in submission.annotations.items() if value and name not in _INCIDENTAL}
+    return orjson.dumps([submission.dialect, source_id, options], option=orjson.OPT_SORT_KEYS)
 
 
 def endpoint_of(spec: JobSpec, settings: Mapping[str, Any]) -> ModelEndpoint | None:

@@ -12,6 +12,7 @@ from fastapi_offline import FastAPIOffline
 
 from crawlproject.server import api, dashboard, dialects
 from crawlproject.server.access import Access
+from crawlproject.server.dialects.unserved import answer_unserved
 from crawlproject.server.failures import FAILURES
 from crawlproject.server.mcp.http import serving_mcp
 from crawlproject.server.size_limit import SizeLimit
@@ -45,6 +46,8 @@ def create_app(service: Service, access: Access) -> FastAPI:
     app.add_middleware(SizeLimit)
     for kind in FAILURES:
         app.add_exception_handler(kind, api.answer_failure)
+    for status in (404, 405):
+        app.add_exception_handler(status, answer_unserved)
     app.include_router(api.router)
     app.include_router(dialects.router)
     app.include_router(dashboard.router, include_in_schema=False)

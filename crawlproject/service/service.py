@@ -100,9 +100,11 @@ class Service:
         """Queue a job that extracts from the stored pages of another."""
         submission = self._served(replace(submission or Submission(), kind="extract"))
         with self._admitting(submission.queue) as admit:
-            return admit(
-                create_extraction_job(self.database, source, changes, Outputs(), self.allowed_networks, submission)[0]
+            job, spec = create_extraction_job(
+                self.database, source, changes, Outputs(), self.allowed_networks, submission
             )
+            self._check_webhook(spec)
+            return admit(job)
 
     def resume(self, job: Job, changes: dict[str, Any]) -> Job:
         spec = restore_secrets(self.home, job, spec_for_resume(job, changes))
@@ -116,8 +118,7 @@ class Service:
     def check_addresses(self, spec: JobSpec) -> None:
         """Refuse at once what would be refused at connect time, where the address shows in the URL."""
         check_literal_addresses("url" if spec.url else "urls", spec.start_urls, self.allowed_networks)
-        if spec.webhook:
-            check_literal_addresses("webhook", [spec.webhook.address], self.allowed_networks)
+        self._check_webhook(spec)
 
     def ask_to_stop(self, job: Job) -> None:
         if not job.has_ended:
@@ -156,6 +157,10 @@ class Service:
         # In this order, a job that has ended has all its events.
         job = self.jobs.find(job_id)
         return job, Events(self.database, job).after(after, _EVENT_BATCH)
+
+    def _check_webhook(self, spec: JobSpec) -> None:
+        if spec.webhook:
+            check_literal_addresses("webhook", [spec.webhook.address], self.allowed_networks)
 
     def _webhook_networks(self, job: Job) -> list[str]:
         """An event may be sent, or sent again, long after its job ran."""

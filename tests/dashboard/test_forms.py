@@ -2,8 +2,10 @@ import pytest
 from starlette.datastructures import QueryParams
 
 from crawlproject.model.errors import InvalidParameterError
+from crawlproject.model.spec import JobSpec
 from crawlproject.server.dashboard.forms import parameters_of, what_to_extract
 from crawlproject.server.dashboard.markdown import render_markdown
+from crawlproject.server.dashboard.options import OPTIONS
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +49,11 @@ def test_other_words_need_a_model(text, monkeypatch):
 )
 def test_only_offered_options_that_differ_from_the_defaults_are_given(form, parameters):
     assert parameters_of(QueryParams(form)) == parameters
+
+
+def test_every_parameter_of_a_crawl_has_a_field():
+    not_options = {"url", "instruction", "schema", "urls", "idempotency_key"}
+    assert {option.name for option in OPTIONS} == JobSpec.model_fields.keys() - not_options
 
 
 @pytest.mark.parametrize(

@@ -190,6 +190,18 @@ def test_edit_as_new_fills_the_form(tab, crawled, shop):
     link(tab, "Edit as new").click()
     expect(tab.get_by_label("Website")).to_have_value(shop.url())
     expect(tab.locator("#snippets")).to_contain_text('"price": {}')
+    expect(tab.locator("#crawl .notice")).to_contain_text("webhook")
+
+
+def test_edit_as_new_loses_no_parameter(tab, server, shop):
+    parameters = {"url": shop.url("/shop/pot"), "depth": 0, "breadth": 3, "sitemap": "include", "since": "last"}
+    parameters |= {"changes_only": True, "schema": "auto", "prompt": "In euros", "max_model_calls": 0, "cache": "90m"}
+    parameters |= {"formats": ["chunks"], "chunk_size": 700, "markdown_engine": "markdownify", "delay": 0.25}
+    job = server.crawl(**parameters)
+    tab.goto(f"/?like={job['id']}")
+    button(tab, "Start crawl").click()
+    tab.wait_for_url("**/jobs/*")
+    assert server.wait(tab.url.rpartition("/")[2])["parameters"] == job["parameters"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,11 @@ import psutil
 import yaml
 from dockerfile_parse import DockerfileParser
 
+from crawlproject.model.jobs import Outputs, Submission
+from crawlproject.model.spec import JobSpec
+from crawlproject.service.launch import create_job
+from crawlproject.store.database import Database
+from crawlproject.store.jobs import JobStore
 from tests.deployment.conftest import PROGRAMS
 from tests.support.product import ROOT, path_of, read_rows, wait_until
 from tests.support.server import Server
@@ -45,7 +50,9 @@ def test_the_dockerfile_copies_what_exists_and_installs_what_is_pinned():
                 assert pin in (ROOT / "requirements-dev.txt").read_text()
 
 
-def test_the_composed_services_run_a_job_through_the_loss_of_a_node(product, serve, postgres, start_scrapyd):
+def test_the_composed_services_run_a_job_through_the_loss_of_a_node(
+    product, serve, postgres, start_scrapyd, monkeypatch
+):
     shared = {
         "CRAWLPROJECT_DATABASE_URL": postgres.new_database(),
         "CRAWLPROJECT_SECRET_KEY": "the same on every machine",
@@ -80,6 +87,13 @@ def test_the_composed_services_run_a_job_through_the_loss_of_a_node(product, ser
         assert server.wait(job_id)["complete"]
         assert [path_of(page["url"]) for page in server.pages(job_id)] == list(routes)
         wait_until((product.folder / "site.jsonl").exists)
+        # What an earlier server queued, which allowed other networks.
+        monkeypatch.setenv("CRAWLPROJECT_DATABASE_URL", shared["CRAWLPROJECT_DATABASE_URL"])
+        with Database(product.home) as database:
+            spec, served = JobSpec.parse({"url": serve(tree(1)).url()}), Submission(queue="server", is_remote=True)
+            older = create_job(database, spec, Outputs(), ["10.0.0.0/8"], served)
+            assert server.wait(older.id)["complete"]
+            assert JobStore(database).find(older.id).allowed_networks == ["127.0.0.0/8"]
     finally:
         server.close()
     assert len(read_rows(product.folder / "site.jsonl")) == 60

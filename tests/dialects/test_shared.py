@@ -80,3 +80,31 @@ def test_a_job_is_found_only_in_its_own_dialect_and_in_our_api(http, server, sit
     uuid = http.post("/v2/crawl", json={"url": site.url(), "limit": 1}).json()["id"]
     assert [http.get(f"{path}/{uuid}").status_code for path in ("/v1/crawls", "/v1/crawl", "/api/crawl")] == [404] * 3
     assert server.wait(uuid.replace("-", "")[:12])["status"] == "completed"
+
+
+def test_an_idempotency_key_covers_the_options_that_are_no_parameters_of_ours(http, site):
+    def start(**options):
+        body = {"urls": [site.url("/about")], "includeTags": ["h1"], **options}
+        return http.post("/v2/batch/scrape", json=body, headers={"x-idempotency-key": "tags"})
+
+    assert start().json()["id"] == start(fieldOfANewerSdk=1).json()["id"]
+    assert start(includeTags=["p"]).status_code == start(formats=["markdown", "rawHtml"]).status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("call", "key_header", "status", "fields"),
+    [
+        ("POST /v2/search", "Authorization", 404, {"success", "code", "error"}),
+        ("POST /v2/crawl/params-preview", "Authorization", 405, {"success", "code", "error"}),
+        ("POST /v1/map", "Authorization", 404, {"success", "code", "error"}),
+        ("POST /v1/smartscraper", "SGAI-APIKEY", 404, {"code", "error"}),
+        ("POST /v1/jobs", "X-API-Key", 404, {"type", "title", "status", "code", "detail", "instance"}),
+        ("POST /api/batch/scrape", "Authorization", 404, {"status", "code", "message", "error", "errors"}),
+        ("GET /api/v1/nothing", "Authorization", 404, {"error"}),
+    ],
+)
+def test_a_call_that_is_not_served_is_refused_in_its_vendors_shape(server, call, key_header, status, fields):
+    method, path = call.split()
+    reply = httpx.request(method, server.url + path, headers={key_header: "any"}, trust_env=False)
+    assert (reply.status_code, set(reply.json())) == (status, fields)
+    assert (call in reply.text) == (fields != {"error"})

@@ -99,6 +99,15 @@ def test_extracting_again_fetches_nothing_and_a_page_can_be_retried(server, site
     assert server.api.get(f"/jobs/{created['id']}/download?format=csv").text.startswith("url,data.price,")
     assert len(site.hits) == hits
 
+    def refusal(source, **body):
+        error = server.api.post(f"/jobs/{source['id']}/extract", json=body).json()["error"]
+        return error and error["code"]
+
+    assert refusal(job, webhook="http://10.0.0.1/hook") == "private_address"
+    assert server.api.get("/jobs/last").json()["id"] == created["id"]
+    again = {"schema": "auto", "idempotency_key": "extract"}
+    assert [refusal(source, **again) for source in (job, job, created)] == [None, None, "idempotency_key_reused"]
+
 
 def test_scrape_extract_map_and_batch(server, site):
     assert server.api.post("/scrape", json={"url": site.url("/kettle")}).json()["markdown"].startswith("# Kettle")
@@ -108,6 +117,10 @@ def test_scrape_extract_map_and_batch(server, site):
     assert [path_of(link["url"]) for link in links] == ["/", "/kettle", "/private/a"]
     found = server.api.post("/map", json={"url": site.url(), "search": "kettle"}).json()["links"]
     assert found[0]["title"] == "Kettle"
+    kettle = {"url": site.url("/kettle"), "depth": 0, "formats": "none"}
+    [link] = server.api.post("/map", json=kettle | {"selectors": {"name": "h1"}, "since": "last"}).json()["links"]
+    assert (link["data"], "change" in link) == ({"name": "Kettle"}, True)
+    assert server.api.post("/map", json=kettle | {"formats": "text"}).json()["error"]["detail"].startswith("formats:")
     batch = server.api.post("/batch", json={"urls": [site.url("/kettle"), site.url("/gone")]}).json()
     assert server.wait(batch["id"])["coverage"] == {"pages_fetched": 2, "pages_failed": 1, "items_found": 1}
     missing = server.api.post("/scrape", json={"url": site.url("/gone")})

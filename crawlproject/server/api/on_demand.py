@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.one_page import one_page_spec
 from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS
 from crawlproject.model.spec import JobSpec
@@ -20,7 +21,9 @@ from crawlproject.service.preparing import MOST_EXAMPLES, PREPARE_PARAMETERS
 
 router = APIRouter(tags=["On demand"])
 
-_MAP_PARAMETERS = [name for name in JobSpec.model_fields if name not in CONTENT_PARAMETERS]
+_NOT_FOR_MAP = (*CONTENT_PARAMETERS, "merge")
+_MAP_PARAMETERS = [name for name in JobSpec.model_fields if name not in _NOT_FOR_MAP]
+_LINK_FACTS = ("url", "title", "depth", "parent_url", "data", "change")
 _SEARCH = {"type": "string", "description": "Only the pages that match these words, the best first."}
 _PREPARE_PROPERTIES: dict[str, Any] = {
     "domain": {"type": "string", "description": "The host, such as shop.example.com."},
@@ -46,8 +49,12 @@ async def extract(request: Request, service: TheService, body: JsonObject) -> Re
 async def map_site(request: Request, service: TheService, body: JsonObject) -> Response:
     """A site's pages, without their content. For a large site, create a job with `formats: "none"` instead."""
     search = taken_from(body, "search", str, "some words")
-    job, rows = await while_connected(request, on_demand.map_site(service, JobSpec.parse(body), search))
-    links = [{name: row[name] for name in ("url", "title", "depth", "parent_url")} for row in rows]
+    spec = JobSpec.parse({"formats": "none", **body})
+    for name in _NOT_FOR_MAP:
+        if name in body and getattr(spec, name):
+            raise InvalidParameterError(f"{name}: a map only lists pages; leave it out, or create a job")
+    job, rows = await while_connected(request, on_demand.map_site(service, spec, search))
+    links = [{name: row[name] for name in _LINK_FACTS if name in row} for row in rows]
     return json_reply({"job": job_data(job), "links": links})
 
 

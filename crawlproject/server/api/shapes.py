@@ -85,7 +85,7 @@ class UrlList(BaseModel):
 
 class MapShape(BaseModel):
     job: JobShape
-    links: list[dict[str, str | int | None]]
+    links: list[dict[str, Any]]
 
 
 class PreparationShape(_Open):

@@ -24,7 +24,10 @@ _REQUEST = re.compile(
 
 
 def parameters_of(form: QueryParams) -> dict[str, Any]:
-    return options_of(form) | what_to_extract(form)
+    options, extraction = options_of(form), what_to_extract(form)
+    if "prompt" in options and "prompt" in extraction:
+        raise InvalidParameterError("extract: there is a prompt under Options too; give only one")
+    return options | extraction
 
 
 def options_of(form: QueryParams) -> dict[str, Any]:
@@ -62,7 +65,9 @@ def form_values(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """What the form shows for a job's parameters."""
     values = {option.name: option.default for option in OPTIONS if option.control in ("choice", "tick", "ticks")}
     values |= parameters
-    return values | {"extract": parameters.get("schema") or parameters.get("prompt")}
+    # A job that is named can be compared with only while nothing is edited.
+    values["since"] = values.get("since") and "last"
+    return values | {"extract": values.get("schema") or (has_language_model() and values.pop("prompt", None))}
 
 
 def _text(form: QueryParams, name: str) -> str:

@@ -8,8 +8,9 @@ from fastapi import Request, Response
 
 from crawlproject.model.jobs import Job, JobKind
 from crawlproject.model.spec import JobSpec
+from crawlproject.report.advice import notes_on
 from crawlproject.report.rate import STEPS, rate_of
-from crawlproject.report.summary import advice_for, job_data
+from crawlproject.report.summary import job_data
 from crawlproject.server.dashboard.views import PAGE_SIZE, Cursor, page_router, view
 from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.service.service import Service
@@ -49,7 +50,6 @@ def webhook_deliveries(request: Request, service: TheService, job: TheJob, after
 def job_view(request: Request, service: Service, job: Job, template: str, **context: Any) -> Response:
     """For a template that extends job.html."""
     database = service.database
-    advice = advice_for(job, Results(database, job)) if job.has_ended else []
     return view(
         request,
         template,
@@ -62,7 +62,7 @@ def job_view(request: Request, service: Service, job: Job, template: str, **cont
         rate=rate_of(job, Browsing(database, job)),
         rate_steps=STEPS,
         # A button stands in for the command that goes on with a job.
-        notes=[note for note in advice if not note.startswith("To go on:")],
+        notes=notes_on(job, Results(database, job)) if job.has_ended else [],
         **context,
     )
 

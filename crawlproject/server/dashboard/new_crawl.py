@@ -15,6 +15,7 @@ from crawlproject.server.dashboard.snippets import snippets_for
 from crawlproject.server.dashboard.views import go_to, page_router, view
 from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.store.browsing import Browsing
+from crawlproject.store.webhooks import has_webhook
 
 router = page_router()
 
@@ -31,9 +32,15 @@ _REACHABLE: tuple[UrlState, ...] = ("returned", "navigation", "waiting")
 @router.get("/")
 def form_page(request: Request, service: TheService, like: str | None = None, scheduled: bool = False) -> Response:
     """`like` names a job whose parameters fill the form."""
-    values = form_values(service.jobs.find(like).parameters if like else {})
+    job = service.jobs.find(like) if like else None
     return view(
-        request, "new_crawl", values=values, groups=OPTION_GROUPS, has_model=has_language_model(), scheduled=scheduled
+        request,
+        "new_crawl",
+        values=form_values(job.parameters if job else {}),
+        lacks_secrets=job and (job.secrets or has_webhook(service.database, job)),
+        groups=OPTION_GROUPS,
+        has_model=has_language_model(),
+        scheduled=scheduled,
     )
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import is_removed
-from crawlproject.report.summary import advice_for, job_data
+from crawlproject.report.advice import advice_for
+from crawlproject.report.summary import job_data
 from crawlproject.server.cursors import cursor_number
 from crawlproject.server.dialects.options import without_nulls
 from crawlproject.server.dialects.zenrows.results import Crawl

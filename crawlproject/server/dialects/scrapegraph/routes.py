@@ -24,11 +24,11 @@ from crawlproject.server.failures import Failure
 from crawlproject.service.service import Service
 
 
-def _answer(failure: Failure, request: Request) -> Response:
+def answer(failure: Failure, request: Request) -> Response:
     return json_reply({"error": failure.detail, "code": failure.code}, failure.status, failure.headers)
 
 
-router = keyed_router("/v1", _answer)
+router = keyed_router("/v1", answer)
 
 
 @router.post("/crawl")

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, DATA_PARAMETERS
 from crawlproject.model.spec import JobSpec
-from crawlproject.report.summary import advice_for
+from crawlproject.report.advice import advice_for
 from crawlproject.server.mcp.bounds import leading
 from crawlproject.server.mcp.replies import json_reply, note
 from crawlproject.server.mcp.tool import READS_WEB, Arguments, Call, Tool

@@ -9,9 +9,10 @@ from pydantic import Field
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job, UrlState
+from crawlproject.report.advice import advice_for
 from crawlproject.report.listing import record_data
 from crawlproject.report.reasons import REASONS
-from crawlproject.report.summary import advice_for, job_data
+from crawlproject.report.summary import job_data
 from crawlproject.report.why import explain
 from crawlproject.server.cursors import cursor_number, cursor_text, next_cursor
 from crawlproject.server.dialects.options import without_nulls
