@@ -60,6 +60,50 @@ def test_short_lines_keep_their_breaks():
     assert convert(make_pdf([page])).markdown == "  \n".join(rows)
 
 
+def grid(*rows, columns=(72, 200, 330), first_font="plain"):
+    return [
+        ("plain" if index else first_font, 10, x, 680 - 12 * index, text)
+        for index, row in enumerate(rows)
+        for x, text in zip(columns, row, strict=False)
+        if text
+    ]
+
+
+def test_a_clear_grid_becomes_a_table():
+    rows = grid(
+        ("Region", "Note", "Sales"),
+        ("North Sea", "wraps to"),
+        ("", "two lines", "12"),
+        ("South", "", "9"),
+        first_font="bold",
+    )
+    page = [("plain", 10, 72, 700, "Before"), *rows, ("plain", 10, 72, 625, "After")]
+    assert convert(make_pdf([page])).markdown == (
+        "Before\n\n| Region | Note | Sales |\n| --- | --- | --- |\n"
+        "| North Sea | wraps to two lines | 12 |\n| South |  | 9 |\n\nAfter"
+    )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        grid(("a", "b"), ("c", "d")),
+        grid(("1.", "one"), ("2.", "two"), ("3.", "three")),
+        grid(*[("Start . . . . . . . .", "12")] * 3),
+        grid(*[("a line of the left column of prose",) * 2] * 3, columns=(72, 330)),
+        [("mono", *line[1:]) for line in grid(*[("int", "count;")] * 3)],
+    ],
+    ids=["two rows", "list", "contents", "two columns", "code"],
+)
+def test_other_aligned_text_is_no_table(page):
+    assert "|" not in convert(make_pdf([page])).markdown
+
+
+def test_code_may_follow_its_introduction_closely():
+    page = [("plain", 10, 72, 700, "Run:"), ("mono", 10, 72, 688, "a"), ("mono", 10, 72, 676, "b")]
+    assert convert(make_pdf([page])).markdown == "Run:\n\n```\na\nb\n```"
+
+
 def test_running_heads_and_page_numbers_are_dropped():
     pages = [
         [

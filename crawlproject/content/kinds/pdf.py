@@ -13,7 +13,9 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
 from turbohtml import escape
 
-from crawlproject.content.kinds.pdf_layout import Line, lines_to_html
+from crawlproject.content.kinds.pdf_layout import lines_to_html
+from crawlproject.content.kinds.pdf_line import Line, Piece
+from crawlproject.content.kinds.pdf_tables import may_have_table
 from crawlproject.model.errors import PageError
 
 MAX_PAGES = 10_000
@@ -22,8 +24,11 @@ MAX_CHARACTERS = 32 * 1024 * 1024
 # PDFium is not thread-safe, even across documents.
 _LOCK = threading.Lock()
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_WORD = re.compile(r"\S+")
+# As a share of the font's size. The spaces of justified text stay under it.
+_LEAST_COLUMN_GAP = 0.9
 _PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
-_MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|typewriter|(?:cm|sf|cmsl)tt", re.IGNORECASE)
+_MONOSPACED = re.compile(rb"mono(?!type)|nimbusmon|courier|consol|menlo|typewriter|(?:cm|sf|cmsl)tt", re.IGNORECASE)
 _BOLD = re.compile(rb"bold|black|heavy|-medi|(?:cm|sf)bx", re.IGNORECASE)
 
 
@@ -64,14 +69,15 @@ def _read_pages(pdf: pdfium.PdfDocument) -> Iterator[list[Line]]:
             characters += text_page.count_chars()
             if characters > MAX_CHARACTERS:
                 raise PageError("too_large", f"the PDF holds more than {MAX_CHARACTERS:,} characters")
-            yield list(_read_lines(text_page, _read_links(pdf, page, text_page)))
+            yield _read_lines(text_page, _read_links(pdf, page, text_page))
 
 
-def _read_lines(text_page: pdfium.PdfTextPage, links: list[tuple[int, str, str]]) -> Iterator[Line]:
+def _read_lines(text_page: pdfium.PdfTextPage, links: list[tuple[int, str, str]]) -> list[Line]:
     text = text_page.get_text_range(errors="replace")
     # PDFium counts UTF-16 units.
     position = units = 0
     links.sort(reverse=True)
+    lines, sources = [], []
     for match in _LINE.finditer(text):
         units += _utf16_length(text[position : match.start()])
         first = raw.FPDFText_GetCharIndexFromTextIndex(text_page, units)
@@ -81,7 +87,36 @@ def _read_lines(text_page: pdfium.PdfTextPage, links: list[tuple[int, str, str]]
         line_links = []
         while links and links[-1][0] <= last:
             line_links.append(links.pop()[1:])
-        yield _line(text_page, match[0], first, last, line_links)
+        lines.append(_line(text_page, match[0], first, last, line_links))
+        sources.append((match[0], first, last))
+    if not may_have_table(lines):
+        return lines
+    return [
+        line._replace(pieces=_pieces(text_page, *source, line.size))
+        for line, source in zip(lines, sources, strict=True)
+    ]
+
+
+def _pieces(text_page: pdfium.PdfTextPage, text: str, first: int, last: int, size: float) -> tuple[Piece, ...]:
+    if last - first + 1 != len(text):
+        return ()
+    pieces = []
+    box = raw.FS_RECTF()
+    start = 0
+    left = right = _origin(text_page, first)[0]
+    for word in _WORD.finditer(text):
+        word_left = _origin(text_page, first + word.start())[0]
+        if word_left - right > _LEAST_COLUMN_GAP * size:
+            pieces.append(Piece(_rejoined(text[start : word.start()].rstrip()), left, right))
+            start, left = word.start(), word_left
+        raw.FPDFText_GetLooseCharBox(text_page, first + word.end() - 1, box)
+        right = max(right, word_left, box.right)
+    return (*pieces, Piece(_rejoined(text[start:]), left, right))
+
+
+def _rejoined(text: str) -> str:
+    """PDFium joins a word that a line break split, and marks the place."""
+    return text.replace("\ufffe", "").replace("\x02", "")
 
 
 def _utf16_length(text: str) -> int:
@@ -94,8 +129,7 @@ def _line(text_page: pdfium.PdfTextPage, text: str, first: int, last: int, links
     fonts = _font_name(text_page, first), _font_name(text_page, last)
     sizes = sorted(_font_size(text_page, index) for index in (first, (first + last) // 2, last))
     return Line(
-        # PDFium joins a word that a line break split, and marks the place.
-        text=text.replace("\ufffe", "").replace("\x02", ""),
+        text=_rejoined(text),
         left=left,
         right=right,
         first_baseline=top,

@@ -1,4 +1,4 @@
-"""Find headings, paragraphs, lists and code in a PDF's lines, which carry no structure of their own."""
+"""Find headings, paragraphs, lists, tables and code in a PDF's lines, which carry no structure of their own."""
 
 from __future__ import annotations
 
@@ -6,30 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from turbohtml import escape
+
+from crawlproject.content.kinds.pdf_line import CHARACTER_WIDTH, LEADER, Line
+from crawlproject.content.kinds.pdf_tables import Table, split_at_tables
 
 _BULLET = re.compile(r"[•◦▪●■‣\uf0b7\uf0a7]\s*|[-–*]\s+")
 _NUMBERED = re.compile(r"\d{1,3}[.)]\s")
 _NUMBER = re.compile(r"\d+")
-_LEADER = re.compile(r"(?: ?\.){5,} ?")
 _LONGEST_HEADING = 200
-# The width of a character in a monospaced font, as a share of the font's size.
-_CHARACTER_WIDTH = 0.55
-
-
-class Line(NamedTuple):
-    text: str
-    left: float
-    right: float
-    # These differ where a hyphenated word joins two lines.
-    first_baseline: float
-    last_baseline: float
-    size: float
-    is_bold: bool
-    is_monospaced: bool
-    links: list[tuple[str, str]]
 
 
 def lines_to_html(pages: list[list[Line]]) -> str:
@@ -40,13 +26,21 @@ def lines_to_html(pages: list[list[Line]]) -> str:
             sizes[line.size] += len(line.text)
     body_size = sizes.most_common(1)[0][0]
     spacing = _usual_spacing(pages)
-    blocks = [block for page in pages for block in _blocks(page, spacing)]
-    heading_sizes = sorted({block[0].size for block in blocks if _is_heading(block, body_size)}, reverse=True)
+    blocks: list[Table | list[Line]] = []
+    for page in pages:
+        for part in split_at_tables(page):
+            blocks += [part] if isinstance(part, Table) else _blocks(part, spacing)
+    headings = [block for block in blocks if not isinstance(block, Table) and _is_heading(block, body_size)]
+    heading_sizes = sorted({block[0].size for block in headings}, reverse=True)
     levels = {size: min(level, 6) for level, size in enumerate(heading_sizes, 1)}
 
     html = []
     in_list = False
     for block in blocks:
+        if isinstance(block, Table):
+            html.append(("</ul>" if in_list else "") + _table(block))
+            in_list = False
+            continue
         is_code = all(line.is_monospaced and not line.links for line in block)
         is_heading = _is_heading(block, body_size)
         bullet = None if is_code or is_heading else _BULLET.match(block[0].text)
@@ -124,7 +118,9 @@ def _starts_block(block: list[Line], line: Line, spacing: float) -> bool:
         return True
     if line.is_monospaced and above.is_monospaced:
         return step > 2.5 * spacing
-    if step > 1.15 * spacing or _BULLET.match(line.text) or _NUMBERED.match(line.text) or _LEADER.search(above.text):
+    if line.is_monospaced and above.text.endswith(":"):
+        return True
+    if step > 1.15 * spacing or _BULLET.match(line.text) or _NUMBERED.match(line.text) or LEADER.search(above.text):
         return True
     is_indented = line.left - above.left > 0.8 * line.size and len(block) > 1
     ends_short = line.right - above.right > 4 * line.size and above.first_baseline == above.last_baseline
@@ -133,11 +129,20 @@ def _starts_block(block: list[Line], line: Line, spacing: float) -> bool:
 
 def _is_heading(block: list[Line], body_size: float) -> bool:
     text = " ".join(line.text for line in block[:4])
-    if len(block) > 3 or len(text) > _LONGEST_HEADING or _LEADER.search(text) or not any(map(str.isalpha, text)):
+    if len(block) > 3 or len(text) > _LONGEST_HEADING or LEADER.search(text) or not any(map(str.isalpha, text)):
         return False
     line = block[0]
     is_bold_title = len(block) == 1 and line.is_bold and not line.is_monospaced and not text.endswith((".", ","))
     return line.size >= 1.15 * body_size or (is_bold_title and line.size >= body_size)
+
+
+def _table(table: Table) -> str:
+    is_bold = [all(line.is_bold for cell in row for line in cell) for row in table.rows[:2]]
+    html = []
+    for index, row in enumerate(table.rows):
+        tag = "th" if index == 0 and is_bold == [True, False] else "td"
+        html.append("".join(f"<{tag}>{' '.join(map(_linked, cell))}</{tag}>" for cell in row))
+    return f"<table><tr>{'<tr>'.join(html)}</table>"
 
 
 def _code(block: list[Line]) -> str:
@@ -146,7 +151,7 @@ def _code(block: list[Line]) -> str:
     for above, line in pairwise([block[0], *block]):
         if above.last_baseline - line.first_baseline > 1.8 * line.size:
             lines.append("")
-        indent = round((line.left - margin) / (_CHARACTER_WIDTH * line.size))
+        indent = round((line.left - margin) / (CHARACTER_WIDTH * line.size))
         lines.append(" " * min(indent, 80) + escape(line.text))
     return "\n".join(lines)
 
@@ -155,15 +160,20 @@ def _prose(block: list[Line]) -> str:
     html = []
     margin = max(line.right for line in block)
     for above, line in pairwise([block[0], *block]):
-        first_word = (len(line.text.partition(" ")[0]) + 6) * _CHARACTER_WIDTH * line.size
+        first_word = (len(line.text.partition(" ")[0]) + 6) * CHARACTER_WIDTH * line.size
         if above.last_baseline - line.first_baseline > line.size and above.right + first_word < margin:
             # The line above did not wrap, as the next word would have fitted: these are rows or an address.
             html.append("<br>")
-        rest = _LEADER.sub(" … ", line.text)
-        for label, url in line.links:
-            before, found, after = rest.partition(label) if label else (rest, "", "")
-            # A link whose text cannot be placed is still offered to the crawl.
-            html.append(f'{escape(before) if found else ""}<a href="{escape(url)}">{escape(found)}</a>')
-            rest = after if found else rest
-        html.append(escape(rest) + " ")
+        html.append(_linked(line) + " ")
     return "".join(html).rstrip()
+
+
+def _linked(line: Line) -> str:
+    html = []
+    rest = LEADER.sub(" … ", line.text)
+    for label, url in line.links:
+        before, found, after = rest.partition(label) if label else (rest, "", "")
+        # A link whose text cannot be placed is still offered to the crawl.
+        html.append(f'{escape(before) if found else ""}<a href="{escape(url)}">{escape(found)}</a>')
+        rest = after if found else rest
+    return "".join(html) + escape(rest)
