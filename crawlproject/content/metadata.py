@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,6 +41,9 @@ _BYLINES = (
     "[itemprop=author] [itemprop=name], .author-name, .p-author, .author.vcard .fn",
     ".byline a, .post-author a, a.author",
 )
+_BYLINE_LABEL = re.compile(r"\A(?:(?:(?:written|posted|published|words) )?by(?::| |\Z)|authors? ?:)", re.IGNORECASE)
+# A paper has one of these for each of its authors.
+_REPEATED_METAS = ("citation_author", "dc.creator", "dcterms.creator")
 _LONGEST_NAME = 60
 
 
@@ -75,14 +79,23 @@ def read_metadata(document: Document, base_url: str) -> dict[str, Any]:
 
 def _read_metas(document: Document) -> dict[str, str]:
     metas: dict[str, str] = {}
+    authors: dict[str, list[str]] = {}
     for meta in document.select("meta[content]"):
         if content := _one_line(meta.attr("content") or ""):
             for attribute in ("property", "name", "http-equiv"):
                 if name := meta.attr(attribute):
-                    metas.setdefault(name.strip().lower(), content)
+                    name = name.strip().lower()
+                    metas.setdefault(name, content)
+                    if name in _REPEATED_METAS:
+                        authors.setdefault(name, []).append(content)
             if (name := meta.attr("itemprop")) in ("datePublished", "dateModified"):
                 metas.setdefault(name.lower(), content)
-    return metas
+    return metas | {name: _join_names(names) for name, names in authors.items()}
+
+
+def _join_names(names: list[str]) -> str:
+    """Commas would not tell "Roy, Ann" from two people."""
+    return ("; " if any("," in name for name in names) else ", ").join(dict.fromkeys(names))
 
 
 def _one_line(text: str) -> str:
@@ -106,8 +119,9 @@ def _language(document: Document, metas: dict[str, str]) -> str | None:
 
 
 def _author(document: Document, metas: dict[str, str], things: list[dict[str, Any]]) -> str | None:
-    for name in _author_candidates(document, metas, things):
-        if name and not name.startswith(WEB_SCHEMES):
+    for candidate in _author_candidates(document, metas, things):
+        name = _BYLINE_LABEL.sub("", candidate or "").strip('" ')
+        if any(map(str.isalpha, name)) and not name.startswith(WEB_SCHEMES):
             return name
     return None
 
@@ -117,14 +131,14 @@ def _author_candidates(document: Document, metas: dict[str, str], things: list[d
     for thing in things:
         if authors := thing.get("author"):
             people = [_person(author, by_id) for author in (authors if isinstance(authors, list) else [authors])]
-            yield ", ".join(dict.fromkeys(_strings(people, "name")))
+            yield _join_names(list(_strings(people, "name")))
     yield from map(metas.get, _AUTHOR)
     # Searching the body is worth its cost only on a page that looks like a post.
     is_post = "og:type" in metas or document.select_one("time")
     for selector in _BYLINES if is_post else _BYLINES[:1]:
         byline = document.select_one(selector)
         if byline and len(name := _one_line(byline.text)) <= _LONGEST_NAME:
-            yield name.removeprefix("By ").removeprefix("by ")
+            yield name
 
 
 def _person(author: Any, by_id: dict[str, dict[str, Any]]) -> dict[str, Any]:

@@ -53,6 +53,9 @@ def test_a_missing_title_has_stand_ins(html, title):
         (json_ld('{"@graph": [{"author": {"@id": "#a"}}, {"@id": "#a", "name": "A"}]}'), "A"),
         (json_ld('{"author": 5, "review": {"author": "Reader"}}'), None),
         ("<meta property=article:author content=https://social.test/a><a rel=author href=/a>By A</a>", "A"),
+        ("<meta name=author content='Written By: Byron'>", "Byron"),
+        ("<meta name=author content=12345><a rel=author href=/a>Author: A</a>", "A"),
+        ("<meta name=citation_author content='Roy, A'><meta name=citation_author content='Li, B'>", "Roy, A; Li, B"),
     ],
 )
 def test_authors(html, author):
