@@ -13,6 +13,7 @@ from crawlproject.content.cleaning.panels import label_tab_panels
 from crawlproject.content.kinds.text import decode_text
 from crawlproject.content.metadata import read_metadata, read_title
 from crawlproject.content.parsing import ParsedPage
+from crawlproject.content.references import respell_reference
 from crawlproject.content.rendering.markdown import write_markdown
 from crawlproject.content.selection import select_content
 from crawlproject.content.tags import HEADINGS
@@ -41,7 +42,8 @@ def _write_formats(page: ParsedPage, options: ContentOptions, profile: SiteProfi
     facts = PageFacts(page.base_url, prepare_formulas(page.document))
     label_tab_panels(page.document)
     has_furniture = options.main_content and page.kind == "html"
-    root = _stand_alone(select_content(page.document, profile) if has_furniture else page.document)
+    reference = respell_reference(page.document)
+    root = _stand_alone((reference or select_content(page.document, profile)) if has_furniture else page.document)
     written: Content = {}
     if "html" in formats:
         from crawlproject.content.rendering.html import write_html

@@ -13,6 +13,7 @@ from crawlproject.content.cleaning import (
     admonitions,
     anchors,
     code,
+    conventions,
     definitions,
     footnotes,
     formulas,
@@ -40,6 +41,7 @@ def clean(root: Element, facts: PageFacts) -> str:
     prose.drop_unseen(found)
     code.clean_code_blocks(found)
     formulas.clean_formulas(found, facts.typesets_tex)
+    conventions.apply_conventions(found)
     footnotes.clean_footnotes(found)
     admonitions.clean_admonitions(found)
     panels.clean_labels(found)

@@ -11,6 +11,7 @@ _KINDS = ("note", "tip", "important", "caution", "warning", "danger", "hint", "i
 _FRAMES = (
     *("admonition", "admonitionblock", "theme-admonition", "markdown-alert", "callout", "custom-block"),
     *("starlight-aside", "notecard", "note", "tip", "important", "caution", "warning"),
+    "confluence-information-macro",
 )
 _TITLE = (
     ".admonition-title,.admonition-heading,[class*=admonitionHeading],.markdown-alert-title,.callout-title,"

@@ -11,7 +11,9 @@ from turbohtml import Element, Text
 from crawlproject.content.cleaning.inventory import Inventory
 from crawlproject.content.cleaning.tree import child_elements, is_blank, next_element, previous_element
 
-_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|hl-|brush:\s*|src-)([\w+#.-]+)")
+_LANGUAGE_CLASS = re.compile(
+    r"(?:^|\s)(?:language-|lang[-:]|highlight-source-|highlight-|hl-|brush:\s*|src-)([\w+#.-]+)"
+)
 # These highlighters give the language as a bare class beside their own.
 _BARE_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:sourceCode|hljs|highlight|syntaxhighlighter|code)\s+([a-z][\w+#]*)\s*$")
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
@@ -19,6 +21,7 @@ _SPOKEN_LANGUAGE = re.compile(r"(?!go|js|ts|py|sh|rb|rs|md|kt|hs|ps|vb|ex|jl)[a-
 _NOT_LANGUAGES = frozenset(
     {"default", "none", "nohighlight", "undefined", "null", "notranslate", "highlight", "hljs", "code", "rouge"}
     | {"auto", "wrap", "wrapper", "container", "block", "line", "lines", "linenums", "chroma", "literal", "highlighter"}
+    | {"generic"}
 )
 _GUTTER_CLASS = re.compile(r"gutter|line-?_?n(?:um|o)|\b(?:ln|lnt|gl|nums?|lnr)\b|blob-num|select-none", re.IGNORECASE)
 _LINE_NUMBERS = re.compile(r"[\s:.|]*+\d[\d\s:.|]*+")
@@ -84,7 +87,14 @@ def _language(block: Element) -> str | None:
 
 def _language_of(element: Element, attribute: str | None, is_own: bool) -> str | None:
     attribute = element.attr("data-language") or element.attr("data-lang") or attribute
-    return _language_named(attribute, element.attr("class") or "", is_own)
+    classes = element.attr("class") or ""
+    if "EnlighterJS" in classes:
+        attribute = element.attr("data-enlighter-language")
+    elif "syntaxhighlighter-pre" in classes:
+        classes = element.attr("data-syntaxhighlighter-params") or ""
+    elif is_own and classes.startswith("rust "):
+        attribute = "rust"
+    return _language_named(attribute, classes, is_own)
 
 
 @lru_cache(maxsize=1024)

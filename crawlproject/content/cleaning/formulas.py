@@ -51,7 +51,7 @@ def prepare_formulas(document: Document) -> bool:
 
 
 def clean_formulas(found: Inventory, typesets_tex: bool) -> None:
-    spans = [span for span in found.root.select("span[class*=mat]") if span.matches(_TEX_HOLDER)]
+    spans = [span for span in found.marked if span.tag == "span" and span.matches(_TEX_HOLDER)]
     for math in found.tagged("math"):
         _clean_mathml(math)
     for image in found.tagged("img"):

@@ -26,7 +26,6 @@ def clean_headings(found: Inventory) -> None:
                 unwrap(link)
         if permalink := _permalink_beside(heading):
             permalink.extract()
-        heading.remove(".mw-editsection")
         if "\xa0" in whole:
             # The writer would spell each no-break space as a character reference.
             for node in heading.descendants:

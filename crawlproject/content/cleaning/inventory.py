@@ -15,6 +15,12 @@ _TAGS = (
     *("center", "dialog", "dir", "fieldset", "form", "hgroup", "legend", "listing", "noframes", "xmp", "plaintext"),
     *("script", "style", "textarea", "rt", "input", "q"),
 )
+# What the steps know by more than a tag.
+_MARKED = (
+    '[style*="white-space" i],ul+ul,ol+ol,time,div:is([role=table],[role=grid],[role=treegrid],[role=heading]),'
+    "p[role=heading],i[class*=material-],span:is([hidden],[style*=none],[style*=line-through],[class*=mat],"
+    "[class*=visually],.sr-only,.screen-reader-text,.mw-editsection,.structfield)"
+)
 
 
 class Inventory:
@@ -25,6 +31,7 @@ class Inventory:
         self._by_tag: defaultdict[str, list[Element]] = defaultdict(list)
         for element in root.iter_elements(_TAGS):
             self._by_tag[element.tag].append(element)
+        self.marked = root.select(_MARKED)
         by_classes: defaultdict[str | None, list[Element]] = defaultdict(list)
         for box in self.tagged("div", "aside"):
             by_classes[box.attr("class")].append(box)
@@ -39,6 +46,11 @@ class Inventory:
         for tag in tags:
             elements += self._by_tag.get(tag, ())
         return elements
+
+    def retag(self, element: Element, tag: str) -> None:
+        """Later steps find the element under its new tag, after those that the page wrote so."""
+        element.tag = tag
+        self._by_tag[tag].append(element)
 
     def boxes(self, *classes: str) -> list[Element]:
         """The `div` and `aside` elements that have one of these classes."""

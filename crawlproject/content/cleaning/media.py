@@ -17,6 +17,8 @@ _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _PLACEHOLDER = re.compile(r"[/_-](?:blank|spacer|placeholder|transparent|pixel|1x1|loading|lazy)\.\w+(?:\?|$)")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s++(\d++(?:\.\d++)?)?[^,]*+|\Z)")
 _LOOKS_LIKE_ADDRESS = re.compile(r"[./]")
+_VIDEO_FRAME = re.compile(r"//(?:(?:www\.)?youtube(?:-nocookie)?\.com/embed|player\.vimeo\.com/video)/")
+_WIDTH = re.compile(r"\d{1,5}")
 _SOURCES_SEARCHED = 10
 _UNSEEN = """iframe:is([width='0'],[width='1'],[title=reCAPTCHA],[style*="display:none"],[style*="display: none"])"""
 _PIXEL_SIZES = ("0", "1", "1px")
@@ -29,7 +31,7 @@ def resolve_media(found: Inventory, base_url: str) -> None:
     for player in found.tagged("video", "audio", "iframe"):
         source = player.select_one("source[src]") or player
         href = source.attr("data-src") or source.attr("src") or player.attr("src")
-        label = player.attr("title") or player.attr("aria-label") or ("" if player.tag == "iframe" else player.tag)
+        label = player.attr("title") or player.attr("aria-label") or _kind_of_player(player, href or "")
         # A frame with no title is nearly always a tracker or an advertisement.
         if (
             href
@@ -43,8 +45,16 @@ def resolve_media(found: Inventory, base_url: str) -> None:
             player.extract()
 
 
+def _kind_of_player(player: Element, href: str) -> str:
+    if player.tag != "iframe":
+        return player.tag
+    return "video" if _VIDEO_FRAME.search(href) else ""
+
+
 def _resolve_image(image: Element, addresses: Addresses) -> None:
     source = _source(image)
+    if source and "{width}" in source and (widths := _WIDTH.findall(image.attr("data-widths") or "")):
+        source = source.replace("{width}", max(widths, key=int))
     url = addresses[source] if source else ""
     alt = " ".join((image.attr("alt") or "").split())
     fallback = image.closest("noscript")

@@ -76,8 +76,9 @@ def clean_prose(found: Inventory) -> None:
         is_plain = element.select_one(f"a,img,br,{ANY_BLOCK},{VERBATIM}") is None and "|" not in text
         if is_plain and text not in _READS_WELL_INLINE and len(text) <= _LONGEST_SCRIPT:
             element.tag = SUPERSCRIPT if element.tag == "sup" else SUBSCRIPT
-    for element in found.root.select('[style*="white-space" i]'):
-        _clean_styled_white_space(element)
+    for element in found.marked:
+        if "white-space" in (element.attr("style") or "").lower():
+            _clean_styled_white_space(element)
     for code in found.root.select("code:has(a,br,div):not(:has(pre))"):
         _clean_inline_code(code)
     for block in found.tagged("pre"):

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
@@ -18,11 +22,26 @@ MAX_NESTING = 100
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _META_NAMES = {"description": "description", "author": "author", "date": "date", "lang": "language"}
+_CONTAINER = re.compile(r"\s*(?P<kind>[\w-]*)[\s\[]*(?P<title>.*)")
+_HEADING_ID = re.compile(r"<(h[1-6])>(.{0,500}) \{#([\w-]+)\}(?=</\1>)")
+
+
+def _render_container(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    """`:::tip Title` opens an admonition in Docusaurus, VitePress and Starlight."""
+    opening = _CONTAINER.match(tokens[index].info)
+    if tokens[index].nesting < 0 or opening is None:
+        return "</div>"
+    title = escape(opening["title"].strip().removesuffix("]") or opening["kind"].capitalize())
+    return f'<div class="admonition"><p class="admonition-title">{title}</p>'
+
+
 _PARSER = (
     MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
     .enable(["table", "strikethrough"])
     .use(footnote_plugin, inline=False)
     .use(tasklists_plugin)
+    .use(admon_plugin)
+    .use(container_plugin, "admonition", validate=lambda info, *_: info.strip()[:1].isalpha(), render=_render_container)
     .use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
 )
 # The parser would print a link that it distrusts as text, blob and all. Links are vetted later, with any page's.
@@ -48,6 +67,7 @@ def markdown_to_html(text: str) -> str:
         closed, closing, rest = body.rpartition(f"</{tag}>")
         body = closed + closing + re.sub(rf"<(?={tag}[\s/>])", "&lt;", rest)
     body = _ALERT.sub(lambda alert: f"<strong>{alert[1].capitalize()}</strong></p><p>", body)
+    body = _HEADING_ID.sub(r'<\1 id="\3">\2', body) if "{#" in body else body
     return f"<head>{head}</head><body>{body}"
 
 
@@ -63,6 +83,10 @@ def _split_front_matter(text: str) -> tuple[str, str]:
         return "", text
     if not isinstance(fields, dict):
         return "", text
+    authors = fields.get("author") or fields.get("authors")
+    if isinstance(authors, list):
+        authors = ", ".join(name for name in authors if isinstance(name, str))
+    fields["author"] = authors
     values = {key: escape(value) for key, value in fields.items() if isinstance(value, str)}
     tags = [f'<meta name="{name}" content="{values[key]}">' for key, name in _META_NAMES.items() if key in values]
     return f"<title>{values.get('title', '')}</title>" + "".join(tags), text[match.end() :]

@@ -30,7 +30,17 @@ def tidy(parts: list[str], text: str) -> str:
         if _MARKER_AT_LINE_END.search(prose):
             prose = _without_bare_markers(prose, parts[index + 1] if index + 1 < len(parts) else "")
         parts[index] = _BLANK_LINES.sub(_one_blank_line, prose)
-    return "".join(parts).strip("\n")
+    return _without_outer_rules("".join(parts).strip("\n"))
+
+
+def _without_outer_rules(markdown: str) -> str:
+    """These set the content off from furniture that is gone, and an opening one would read as front matter."""
+    start, end = 0, len(markdown)
+    while markdown.startswith("---\n\n", start):
+        start += len("---\n\n")
+    while markdown.endswith("\n\n---", start, end):
+        end -= len("\n\n---")
+    return markdown[start:end]
 
 
 def _unescape(prose: str, literal: set[str]) -> str:
