@@ -1,25 +1,29 @@
-"""API references by Doxygen and Javadoc, whose titles, code and tables are boxes that only a style sheet explains."""
+"""Pages by Doxygen, Javadoc and Texinfo, whose content is known, and whose boxes only a style sheet explains."""
 
 from __future__ import annotations
 
+import copy
 import re
 
 from turbohtml import Document, Element
 
 from crawlproject.content.cleaning.tree import child_elements, is_blank, replace, unwrap
 
+_TEXINFO_FURNITURE = "div:is(.header,.nav-panel,.node):has([accesskey],[rel]),nav,footer,h1.settitle:has(~* h1.top)"
 _SPACE_IN_BRACKETS = re.compile(r"(?<=\() | (?=[(),])")
 
 
 def respell_reference(document: Document) -> Element | None:
     """Rewrite such a page as plain HTML and return its content. None for any other page."""
     head = document.select_one("head")
-    meta = head and head.select_one("meta[name=generator]")
+    meta = head and head.select_one("meta[name=generator i]")
     generator = ((meta and meta.attr("content")) or "").lower()
     if generator.startswith("doxygen"):
         content = _respell_doxygen(document)
     elif generator.startswith("javadoc"):
         content = _respell_javadoc(document)
+    elif generator.startswith(("texi2any", "makeinfo")):
+        content = _texinfo_text(document)
     else:
         return None
     return None if content is None or is_blank(content) else content
@@ -69,6 +73,12 @@ def _respell_javadoc(document: Document) -> Element | None:
     for part in content.select("ul:has(>li>section)>li,ul:has(>li>section)"):
         unwrap(part)
     return content
+
+
+def _texinfo_text(document: Document) -> Element | None:
+    """A copy, because the links between nodes stand among the text and a whole page keeps them."""
+    body = document.select_one("body")
+    return body and copy.copy(body).remove(_TEXINFO_FURNITURE)
 
 
 def _make_signature(box: Element, text: str) -> None:

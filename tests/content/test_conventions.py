@@ -77,3 +77,12 @@ def test_a_javadoc_page_keeps_its_summaries_and_signatures():
         page.markdown
         == "## Methods\n\n| Type | Method |\n| --- | --- |\n| int | size() |\n\n```\npublic int size()\n```"
     )
+
+
+def test_a_texinfo_page_loses_only_its_navigation():
+    html = (
+        "<meta name=Generator content=texi2any><div class=section id=Why-does-search-fail>"
+        "<div class=header><p>Next: <a href=#n accesskey=n>More</a></div><h3>Search</h3><p>for<pre>a</pre></div>"
+    )
+    assert convert(html).markdown == "### Search\n\nfor\n\n```\na\n```"
+    assert convert(html, main_content=False).markdown.startswith("Next: ")
