@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from crawlproject.extraction.learning.fields import Field, put
+from crawlproject.extraction.learning.leaves import Leaf, put
 from crawlproject.extraction.learning.outline import halves, page_markup, page_text, pieces_of
 from crawlproject.extraction.learning.plain import PREPARED, extract_plainly
 from crawlproject.extraction.learning.questions import (
@@ -78,7 +78,7 @@ class Assistant:
                     raise
         return plan_from(answer, order.schema)
 
-    def _open_fields(self, fields: list[Field], order: ExtractionOrder, result: Extraction) -> list[Field]:
+    def _open_fields(self, fields: list[Leaf], order: ExtractionOrder, result: Extraction) -> list[Leaf]:
         """A prompt may change what a field means, so it reopens all but those that the user pointed at."""
         return [
             field
@@ -88,7 +88,7 @@ class Assistant:
             and (self._prompt or field.value_in(result["data"]) is None)
         ]
 
-    async def _copy(self, url: str, study: Study, fields: list[Field], fill: Callable[[Field, Any, str], None]) -> None:
+    async def _copy(self, url: str, study: Study, fields: list[Leaf], fill: Callable[[Leaf, Any, str], None]) -> None:
         site, folder = (split(url).site, template_of(split(url))) if url.startswith(WEB_SCHEMES) else ("", "")
         templates = self._templates[site]
         found: Survey = await study(survey, folder, fields, templates)
@@ -126,7 +126,7 @@ class Assistant:
             elif field.name in found.disputed:
                 lesson.layouts = [rules[:1] for rules in lesson.layouts]
 
-    async def _ask_about(self, template: Template, url: str, study: Study, fields: list[Field]) -> dict[str, Finding]:
+    async def _ask_about(self, template: Template, url: str, study: Study, fields: list[Leaf]) -> dict[str, Finding]:
         if template.is_hopeless:
             raise ModelError("model_given_up", "the model failed on several pages like this one in a row")
         lessons = {field.name: template.lesson(field.name) for field in fields}
@@ -147,9 +147,7 @@ class Assistant:
         template.failures = 0
         return findings
 
-    async def _write(
-        self, url: str, study: Study, fields: list[Field], fill: Callable[[Field, Any, str], None]
-    ) -> None:
+    async def _write(self, url: str, study: Study, fields: list[Leaf], fill: Callable[[Leaf, Any, str], None]) -> None:
         proposals: dict[str, list[Proposal]] = {field.name: [] for field in fields}
         async for answer in self._answers(partial(write_question, self._prompt, fields, url), await study(page_text)):
             _collect(answer, fields, proposals)
@@ -180,7 +178,7 @@ class Assistant:
                 yield answer
 
 
-def _collect(answer: Answer, fields: list[Field], proposals: dict[str, list[Proposal]]) -> bool:
+def _collect(answer: Answer, fields: list[Leaf], proposals: dict[str, list[Proposal]]) -> bool:
     """Whether the answer had anything."""
     new = {field.name: proposal for field in fields if (proposal := proposal_in(answer, field))}
     for name, proposal in new.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crawlproject.content.parsing import ParsedPage
-from crawlproject.extraction.learning.fields import Field, fields_of, put
+from crawlproject.extraction.learning.leaves import Leaf, leaves_of, put
 from crawlproject.extraction.learning.rules import Rule, apply_rule, describe
 from crawlproject.extraction.locales import Locale
 from crawlproject.extraction.page import extract_page
@@ -23,12 +23,12 @@ def extract_plainly(page: ParsedPage, order: ExtractionOrder) -> Extraction:
     role_decides = order.schema is None and order.selectors is None
     schema = role.get("schema") if role_decides else order.schema
     result = extract_page(page, schema, order.selectors)._asdict()
-    fields = list(fields_of(schema)) if schema else []
+    fields = list(leaves_of(schema)) if schema else []
     if role_decides and (schema is None or schema.get("properties")):
         declared = {name for field in fields for name in (field.name, field.path[0])}
         for name in role["fields"]:
             if name not in declared:
-                fields.append(Field((name,), {}))
+                fields.append(Leaf((name,), {}))
                 result["data"].setdefault(name, None)
         result["missing"] = missing_in(result["data"])
     locale = Locale.of(page)
@@ -41,16 +41,16 @@ def extract_plainly(page: ParsedPage, order: ExtractionOrder) -> Extraction:
     return result
 
 
-def _rule_for(field: Field, rules: dict[str, Rule]) -> tuple[Rule, Field] | None:
+def _rule_for(field: Leaf, rules: dict[str, Rule]) -> tuple[Rule, Leaf] | None:
     """The field's own rule, or that of an object that holds it, and where the field is in what the rule gives."""
     if field.name in rules:
-        return rules[field.name], Field((), field.schema)
+        return rules[field.name], Leaf((), field.schema)
     if field.path and "fields" in (rule := rules.get(field.path[0], {})):
-        return rule, Field(field.path[1:], field.schema)
+        return rule, Leaf(field.path[1:], field.schema)
     return None
 
 
-def _holder_schema(field: Field) -> Schema:
+def _holder_schema(field: Leaf) -> Schema:
     """Of an object that holds only this field."""
     schema = field.schema
     for step in reversed(field.path):

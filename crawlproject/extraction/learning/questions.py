@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crawlproject.extraction.learning.fields import Field, fields_of, schema_of
+from crawlproject.extraction.learning.leaves import Leaf, leaves_of, schema_of
 from crawlproject.extraction.learning.study import Proposal
 from crawlproject.extraction.values import Schema
 from crawlproject.model.schemas import checked_schema
@@ -48,16 +48,16 @@ _CLOSING = 'That is the end of the data. Now reply with the JSON object alone, s
 
 class Plan(NamedTuple):
     schema: Schema
-    copied: list[Field]
+    copied: list[Leaf]
     # These need reading, so each page is asked about.
-    written: list[Field]
+    written: list[Leaf]
 
 
 def plan_question(prompt: str, schema: Schema | None) -> Question:
     """No page is shown, so no page can have a field excused from being found on it."""
     if schema is None:
         return Question(_PLAN.format(given="", design=_DESIGN), prompt, check=_check_design)
-    fields = _json(schema_of(fields_of(schema)))
+    fields = _json(schema_of(leaves_of(schema)))
     return Question(
         _PLAN.format(given=" and its fields", design=""), f"Request: {prompt}\nFields: {fields}", max_tokens=300
     )
@@ -66,9 +66,9 @@ def plan_question(prompt: str, schema: Schema | None) -> Question:
 def plan_from(answer: Answer | None, schema: Schema | None) -> Plan:
     """Without an answer, the fields' own wording decides; without a schema too, the prompt is one open question."""
     if schema is None and answer is None:
-        return Plan(_OPEN_ANSWER, [], list(fields_of(_OPEN_ANSWER)))
+        return Plan(_OPEN_ANSWER, [], list(leaves_of(_OPEN_ANSWER)))
     schema = schema or checked_schema((answer or {})["schema"])
-    fields = list(fields_of(schema))
+    fields = list(leaves_of(schema))
     if isinstance(names := (answer or {}).get("reading"), list):
         written = [field for field in fields if field.name in names or any(step in names for step in field.path[:1])]
     else:
@@ -78,24 +78,24 @@ def plan_from(answer: Answer | None, schema: Schema | None) -> Plan:
     return Plan(schema, [field for field in fields if field not in written], written)
 
 
-def asks_for_addresses(prompt: str | None, fields: list[Field]) -> bool:
+def asks_for_addresses(prompt: str | None, fields: list[Leaf]) -> bool:
     return _ADDRESSES.search(f"{prompt} {_json(schema_of(fields))}") is not None
 
 
-def copy_question(prompt: str | None, fields: list[Field], url: str, markup: str) -> Question:
+def copy_question(prompt: str | None, fields: list[Leaf], url: str, markup: str) -> Question:
     return _question(_COPY, prompt, fields, f"URL: {url}\n\n{markup}", "selectors")
 
 
-def write_question(prompt: str | None, fields: list[Field], url: str, text: str) -> Question:
+def write_question(prompt: str | None, fields: list[Leaf], url: str, text: str) -> Question:
     return _question(_WRITE, prompt, fields, f"URL: {url}\n\n{text}", "quotes")
 
 
-def combine_question(prompt: str | None, fields: list[Field], proposals: dict[str, list[Proposal]]) -> Question:
+def combine_question(prompt: str | None, fields: list[Leaf], proposals: dict[str, list[Proposal]]) -> Question:
     parts = {field.name: [proposal.value for proposal in proposals[field.name]] for field in fields}
     return _question(_COMBINE, prompt, fields, _json(parts), None)
 
 
-def proposal_in(answer: Answer, field: Field) -> Proposal | None:
+def proposal_in(answer: Answer, field: Leaf) -> Proposal | None:
     data = _data_in(answer)
     value = data.get(field.name, field.value_in(data) if field.path else None)
     support = answer.get("selectors") or answer.get("quotes")
@@ -104,7 +104,7 @@ def proposal_in(answer: Answer, field: Field) -> Proposal | None:
     return Proposal(value, support.get(field.name) if isinstance(support, dict) else None)
 
 
-def _question(rules: str, prompt: str | None, fields: list[Field], material: str, support: str | None) -> Question:
+def _question(rules: str, prompt: str | None, fields: list[Leaf], material: str, support: str | None) -> Question:
     request = f"The request: {prompt}\n" if prompt else ""
     names = [field.name for field in fields]
     parts = {"data": _all_required({field.name: _nullable(field.schema) for field in fields})}

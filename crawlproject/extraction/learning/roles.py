@@ -12,8 +12,8 @@ from turbohtml import Element
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.extraction.elements import lineage
 from crawlproject.extraction.learning.evidence import Evidence
-from crawlproject.extraction.learning.fields import Field, fields_of
 from crawlproject.extraction.learning.induction import checked_hint, gives, mentions, rules_for
+from crawlproject.extraction.learning.leaves import Leaf, leaves_of
 from crawlproject.extraction.learning.paths import names_for
 from crawlproject.extraction.learning.rules import Rule
 from crawlproject.extraction.learning.templates import likeness, shape_of
@@ -38,11 +38,11 @@ class Example:
     def evidence(self) -> Evidence:
         return Evidence(self.page.document, Locale.of(self.page))
 
-    def value_of(self, field: Field) -> Any:
+    def value_of(self, field: Leaf) -> Any:
         """A value with no source, such as the page's type, was not read from any place."""
         return field.value_in(self.extraction["data"]) if field.source_in(self.extraction) else None
 
-    def place_of(self, field: Field) -> Rule | None:
+    def place_of(self, field: Leaf) -> Rule | None:
         """The element that the value was read from. Others may hold the same value by chance."""
         kind, _, place = (field.source_in(self.extraction) or "").partition(": ")
         return checked_hint(place) if kind == "element" else None
@@ -54,7 +54,7 @@ def learn_roles(examples: list[Example], schema: Schema | None, selectors: dict[
     for group in groups:
         rules = {
             field.name: rule if schema else _with_types(rule, field.schema)
-            for field in (fields_of(schema) if schema else _fields_in(group))
+            for field in (leaves_of(schema) if schema else _fields_in(group))
             if not field.is_among(selectors) and (rule := _common_rule(group, field))
         } | selectors
         others = [example for other in groups if other is not group for example in other]
@@ -103,12 +103,12 @@ def _likeness(one: ParsedPage, other: ParsedPage) -> float:
     return likeness(shape_of(one.document), shape_of(other.document), is_same_folder)
 
 
-def _fields_in(group: list[Example]) -> list[Field]:
+def _fields_in(group: list[Example]) -> list[Leaf]:
     parts = schema_like([example.extraction["data"] for example in group]).get("properties", {})
-    return [Field((name,), part) for name, part in parts.items()]
+    return [Leaf((name,), part) for name, part in parts.items()]
 
 
-def _common_rule(group: list[Example], field: Field) -> Rule | None:
+def _common_rule(group: list[Example], field: Leaf) -> Rule | None:
     """A value that only the page's structured data has needs no rule, and gets none."""
     cases = [
         (example.evidence, value, example.place_of(field))

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.extraction.elements import place_of
 from crawlproject.extraction.learning.evidence import NUMBER, Evidence
-from crawlproject.extraction.learning.fields import Field
 from crawlproject.extraction.learning.induction import checked_hint, gives, rules_for
+from crawlproject.extraction.learning.leaves import Leaf
 from crawlproject.extraction.learning.outline import page_text
 from crawlproject.extraction.learning.rules import Rule, apply_rule, describe, folded, is_same
 from crawlproject.extraction.learning.templates import Finding, Lesson, Shape, Template, likeness, shape_of
@@ -38,7 +38,7 @@ class Proposal(NamedTuple):
     support: Any
 
 
-def survey(page: ParsedPage, folder: str, fields: list[Field], templates: list[Template]) -> Survey:
+def survey(page: ParsedPage, folder: str, fields: list[Leaf], templates: list[Template]) -> Survey:
     shape = shape_of(page.document)
     scores = [likeness(shape, template.shape, template.folder == folder) for template in templates]
     if not any(scores):
@@ -57,7 +57,7 @@ def survey(page: ParsedPage, folder: str, fields: list[Field], templates: list[T
 
 
 def examine(
-    page: ParsedPage, fields: list[Field], proposals: dict[str, list[Proposal]], lessons: dict[str, Lesson]
+    page: ParsedPage, fields: list[Leaf], proposals: dict[str, list[Proposal]], lessons: dict[str, Lesson]
 ) -> dict[str, Finding]:
     """Check values that a model says it copied from the page, and find the rules that give them."""
     evidence = Evidence(page.document, Locale.of(page))
@@ -65,7 +65,7 @@ def examine(
 
 
 def check_written(
-    page: ParsedPage, fields: list[Field], proposals: dict[str, list[Proposal]]
+    page: ParsedPage, fields: list[Leaf], proposals: dict[str, list[Proposal]]
 ) -> dict[str, tuple[Any, str]]:
     """The first answer for each field that is valid and rests on the page, with its grounds."""
     text, locale = page_text(page), Locale.of(page).for_programs
@@ -81,7 +81,7 @@ def check_written(
     return checked
 
 
-def _finding(evidence: Evidence, field: Field, proposals: list[Proposal], lesson: Lesson) -> Finding:
+def _finding(evidence: Evidence, field: Leaf, proposals: list[Proposal], lesson: Lesson) -> Finding:
     if field.is_list and proposals:
         items = [item for value, _ in proposals for item in (value if isinstance(value, list) else [value])]
         proposals = [Proposal(items, proposals[0].support)]
@@ -113,7 +113,7 @@ def _finding(evidence: Evidence, field: Field, proposals: list[Proposal], lesson
     return Finding(_result(evidence, fresh[0], field), describe(fresh[0]), layouts, confirmed, candidates)
 
 
-def _result(evidence: Evidence, rule: Rule, field: Field) -> Any:
+def _result(evidence: Evidence, rule: Rule, field: Leaf) -> Any:
     return apply_rule(evidence.scope, rule, field.schema, evidence.locale)
 
 

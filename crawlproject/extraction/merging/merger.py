@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from crawlproject.extraction.learning.fields import Field, fields_of
+from crawlproject.extraction.learning.leaves import Leaf, leaves_of
 from crawlproject.extraction.learning.rules import folded
 from crawlproject.extraction.merging.subjects import is_about, wants_whole_text
 from crawlproject.extraction.values import Schema, fitted_list, typed_value
@@ -56,14 +56,14 @@ class Merger:
     """Rows must come in the job's order."""
 
     def __init__(self, schema: Schema | None) -> None:
-        self._fields = list(fields_of(schema)) if schema else []
+        self._fields = list(leaves_of(schema)) if schema else []
         self._tallies = {field.path: _Tally(field.schema) for field in self._fields}
         self._declared = {field.path[:1] for field in self._fields}
 
     def add(self, row: Row) -> None:
         data = row["data"]
         # These come from selectors, the model's own schema or the page's kind.
-        others = [Field(path, {}) for path in _paths_in(data or {}) if path[:1] not in self._declared]
+        others = [Leaf(path, {}) for path in _paths_in(data or {}) if path[:1] not in self._declared]
         for part in self._fields + others:
             tally = self._tallies.setdefault(part.path, _Tally(part.schema))
             is_its_page = is_about(row, part)
@@ -78,7 +78,7 @@ class Merger:
     def result(self) -> Extraction:
         merged: Extraction = {"data": {}, "sources": {}, "missing": []}
         for path, tally in self._tallies.items():
-            name, found = Field(path, {}).name, tally.result()
+            name, found = Leaf(path, {}).name, tally.result()
             # Without a schema, a null on one page may be an object on another.
             if found is None and any(other[: len(path)] == path != other for other in self._tallies):
                 continue

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
-from crawlproject.extraction.learning.fields import Field
+from crawlproject.extraction.learning.leaves import Leaf
 from crawlproject.extraction.wording import singular_words
 from crawlproject.model.pages import Row
 from crawlproject.model.urls import split
@@ -28,7 +28,7 @@ _TOO_COMMON = frozenset(("name", "title", "description", "summary", "url", "inde
 _TITLE_BREAK = re.compile(r"\s[|–—·-]\s")
 
 
-def is_about(row: Row, field: Field) -> bool:
+def is_about(row: Row, field: Leaf) -> bool:
     named = singular_words(field.name) - _FILLERS - _TOO_COMMON
     last_segment = split(row["url"]).path.removesuffix("index.html").rstrip("/").rpartition("/")[2]
     names = [
@@ -40,7 +40,7 @@ def is_about(row: Row, field: Field) -> bool:
     return any(len(words & meant) * 2 >= len(words - _FILLERS) > 0 and words & meant for words in names)
 
 
-def wants_whole_text(field: Field) -> bool:
+def wants_whole_text(field: Leaf) -> bool:
     named = singular_words(field.path[-1] if field.path else "") - _FILLERS - {"service"}
     is_text = field.schema.get("type", "string") == "string" and "format" not in field.schema
     return is_text and bool(named) and any(named <= words for words in _DOCUMENTS)

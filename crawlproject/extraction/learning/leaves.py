@@ -9,7 +9,7 @@ from crawlproject.extraction.values import Schema, missing_in
 from crawlproject.model.extraction import Extraction
 
 
-class Field(NamedTuple):
+class Leaf(NamedTuple):
     """A value or a list. Objects are taken apart, so that each of their fields can come from its own place."""
 
     path: tuple[str, ...]
@@ -42,20 +42,20 @@ class Field(NamedTuple):
         return sources[names[0]] if names else None
 
 
-def fields_of(schema: Schema, path: tuple[str, ...] = ()) -> Iterator[Field]:
+def leaves_of(schema: Schema, path: tuple[str, ...] = ()) -> Iterator[Leaf]:
     if not schema.get("properties"):
-        yield Field(path, schema)
+        yield Leaf(path, schema)
         return
     for name, part in schema["properties"].items():
-        yield from fields_of(part, (*path, name))
+        yield from leaves_of(part, (*path, name))
 
 
-def schema_of(fields: Iterable[Field]) -> Schema:
+def schema_of(fields: Iterable[Leaf]) -> Schema:
     """One flat object, as a model is asked to fill it."""
     return {"type": "object", "properties": {field.name: field.schema for field in fields}}
 
 
-def put(extraction: Extraction, schema: Schema, field: Field, value: Any, source: str) -> None:
+def put(extraction: Extraction, schema: Schema, field: Leaf, value: Any, source: str) -> None:
     holder, key = extraction, "data"
     for step in field.path:
         parts = schema.get("properties", {})
