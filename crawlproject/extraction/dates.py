@@ -3,33 +3,60 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
 from crawlproject.content.dates import iso_date
+from crawlproject.extraction.clocks import UNTIL, read_clocks
 
 _LONGEST = 100
+_LONGEST_SHORTENED_RANGE = timedelta(days=360)
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d|\.\d)")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?)")
-_SPELLED = re.compile(r"(?<!\d)(\d\d?)(?:er|º|\.)? (?:de |of )?([^\W\d]{3,12})\.?,? (?:del? )?(\d{4})")
-_CLOCK = re.compile(r"(?<![\d:+-])(\d\d?)(?:[:h](\d\d)(?::(\d\d))?(?: ?([ap]\.?m\b))?| ?([ap]\.?m\b))", re.I)
-# "10:00-12:00" is a range. With a minus and a colon, an offset follows seconds or a space.
-_OFFSET = re.compile(
-    r" ?\(?(?:GMT|UTC) ?([+-])(\d\d?)(?::?([0-5]\d))?(?!\d)"
-    r"|(?: ?(\+)|(?:(?<=:\d\d:\d\d)| |(?=-\d{4}))(-))(\d\d):?(00|30|45)(?: \(?[A-Z]{3,5}\)?)?$",
-    re.ASCII,
+_SPELLED = re.compile(
+    r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|º|\.)? (?:de |of )?(?P<month>[^\W\d]{3,12})\.?,? (?:del? )?(?P<year>\d{4})"
 )
-_END_OF_RANGE = re.compile(r" ?(?:[-–—]|to) ?(\d\d?)(?::\d\d)? ?([ap])\.?m\b", re.I)
-_LARGEST_OFFSET = 14
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})\. (?P<month>[^\W\d]{3,12})\.? (?P<day>\d\d?)\.")
+_EAST_ASIAN_RANGE = re.compile(
+    rf"((\d{{4}}[年년]) ?(\d\d?[月월]) ?\d[^~〜～–-]{{1,20}}){UNTIL}(\d\d?[月월] ?)?(?=\d\d?[日일])"
+)
+_UNTIL = re.compile(rf"{UNTIL}| (?:&|and|und|et|y) ", re.I)
+_DAY = r"(\d\d?)(?:st|nd|rd|th|er|º|\.)?"
+_DAYS_AFTER_MONTH = re.compile(rf"\b([^\W\d]{{3,9}}\.?) {_DAY}(?:{UNTIL}| & | and ){_DAY},? (?=\d{{4}})", re.I)
+_DAYS_BEFORE_MONTH = re.compile(rf"(?<![\d:./-]){_DAY}[-–/]{_DAY} ([^\W\d]{{3,12}})(?=\.?,? \d{{4}})")
+# Not any word may stand before the day: "Issue 3 - 7 March 2025" is no range.
+_DAY_ALONE = re.compile(
+    rf"(?:^|[:,|·] |\b(?:from|vom|du|del?|dal|van|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\.? ){_DAY}$", re.I
+)
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 # Tried after the page's own language, which is often declared wrongly.
-_COMMON_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "pl", "ru", "sv", "tr")
+_COMMON_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "sv", "tr")
 
 
 def read_date(text: str, language: str | None) -> str | None:
-    """The date, with its time if there is one. None if the day, month or year would be a guess."""
-    text = text[:_LONGEST]
-    day = iso_date(text) or _local_date(text, (language or "").lower())
-    return day if day is None or "T" in day else day + _clock(text)
+    """The date, with its time if there is one; of a range, the start. None if any part of the day would be a guess."""
+    return next(iter(read_period(text, language)), None)
+
+
+def read_period(text: str, language: str | None) -> list[str]:
+    """The start and the end of a range of days or hours, or the one date that there is."""
+    text, locale = " ".join(text[:_LONGEST].split()), (language or "").lower()
+    exact = [iso_date(end) or "" for end in text.split(" - ", 1)]
+    if all("T" in moment for moment in exact):
+        return exact
+    text = _DAYS_AFTER_MONTH.sub(r"\1 \2 - \1 \3 ", text)
+    text = _DAYS_BEFORE_MONTH.sub(r"\1 \3 - \2 \3", text)
+    text = _EAST_ASIAN_RANGE.sub(lambda match: f"{match[1]} - {match[2]}{match[4] or match[3]}", text)
+    for until in _UNTIL.finditer(text):
+        if period := _range_of_days(text[: until.start()], text[until.end() :], locale):
+            return period
+    if (day := _read_day(text, locale)) is None:
+        return []
+    clocks = read_clocks(text, locale)
+    if len(clocks) < 2:
+        return [_moment(day, clocks)]
+    is_overnight = clocks[1].replace(tzinfo=None) < clocks[0].replace(tzinfo=None) and day < date.max
+    return [_moment(day, clocks), _moment(day + timedelta(days=is_overnight), clocks[1:])]
 
 
 def as_date_time(moment: str) -> str:
@@ -38,12 +65,50 @@ def as_date_time(moment: str) -> str:
     return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).isoformat()
 
 
-def _local_date(text: str, locale: str) -> str | None:
+def _range_of_days(before: str, after: str, locale: str) -> list[str]:
+    if (last := _read_day(after, locale)) is None:
+        return []
+    written = _read_day(before, locale)
+    if (first := written or _completed(before, last, locale)) is None or first > last:
+        return []
+    opening, closing = read_clocks(before, locale), read_clocks(after, locale)
+    if not opening and (len(closing) > 1 or not written):  # "5-7 March 2025, 9:00-17:00"
+        opening, closing = closing[:1], closing[1:]
+    if opening and closing and opening[0].tzinfo is None:
+        opening = [opening[0].replace(tzinfo=closing[0].tzinfo)]
+    return [_moment(first, opening), _moment(last, closing[-1:])]
+
+
+def _completed(start: str, last: date, locale: str) -> date | None:
+    """The first day of a range, which leaves out what it shares with the last."""
+    start = re.sub(r",? (?:@|at) .*", "", start)
+    if match := _DAY_ALONE.search(start):
+        return _day(last.year, last.month, int(match[1]))
+    gap = "" if re.search(r"\d\.\d\d?\.$", start) else " "
+    days = (_read_day(f"{start}{gap}{year}", locale) for year in (last.year, last.year - 1))
+    return next((day for day in days if day and timedelta(0) <= last - day < _LONGEST_SHORTENED_RANGE), None)
+
+
+def _moment(day: date, clocks: list[time]) -> str:
+    return (datetime.combine(day, clocks[0]) if clocks else day).isoformat()
+
+
+def _read_day(text: str, locale: str) -> date | None:
+    # Finnish "marraskuuta" starts as March does.
+    is_foreign = (match := _SPELLED.search(text)) and not any(
+        month.startswith(match["month"].lower()) for month in _MONTHS
+    )
+    if is_foreign and (local := _local_date(text, locale)):
+        return local
+    return date.fromisoformat(day[:10]) if (day := iso_date(text)) else _local_date(text, locale)
+
+
+def _local_date(text: str, locale: str) -> date | None:
     if match := _EAST_ASIAN.search(text):
         return _day(*map(int, match.groups()))
-    if match := _SPELLED.search(text):
-        month = _month_number(match[2].lower(), locale.partition("-")[0])
-        return _day(int(match[3]), month, int(match[1])) if month else None
+    if match := _SPELLED.search(text) or _YEAR_FIRST.search(text):
+        month = _month_number(match["month"].lower(), locale.partition("-")[0])
+        return _day(int(match["year"]), month, int(match["day"])) if month else None
     if not (match := _NUMERIC.search(text)):
         return None
     first, second, year = int(match[1]), int(match[3]), int(match[4])
@@ -60,44 +125,17 @@ def _month_number(name: str, language: str) -> int | None:
     from dateparser.data import language_order
     from dateparser.languages.loader import default_loader
 
-    months = "january february march april may june july august september october november december".split()  # noqa: SIM905
     for code in (language, *_COMMON_LANGUAGES):
         if code in language_order:
             names = default_loader.get_locale(code).info
-            for number, month in enumerate(months, 1):
+            for number, month in enumerate(_MONTHS, 1):
                 if name in (spelling.lower() for spelling in names[month]):
                     return number
     return None
 
 
-def _day(year: int, month: int, day: int) -> str | None:
+def _day(year: int, month: int, day: int) -> date | None:
     try:
-        return date(year, month, day).isoformat() if year >= 1000 else None
+        return date(year, month, day) if year >= 1000 else None
     except ValueError:
         return None
-
-
-def _clock(text: str) -> str:
-    match = _CLOCK.search(text)
-    if match is None:
-        return ""
-    hour, minute, second = int(match[1]), int(match[2] or 0), int(match[3] or 0)
-    if half := match[4] or match[5]:
-        hour = _hour_of_day(hour, half)
-    elif hour <= 12 and (end := _END_OF_RANGE.match(text, match.end())):  # "7:00-9:00 pm", but also "11:00-1:00 pm".
-        hour = _hour_of_day(hour, end[2])
-        hour = hour if hour <= _hour_of_day(int(end[1]), end[2]) else (hour + 12) % 24
-    if hour > 23 or minute > 59 or second > 59:
-        return ""
-    return f"T{hour:02}:{minute:02}:{second:02}{_offset(text, match.end())}"
-
-
-def _hour_of_day(hour: int, half: str) -> int:
-    return hour % 12 + (12 if half[0] in "pP" else 0)
-
-
-def _offset(text: str, start: int) -> str:
-    if not (match := _OFFSET.search(text, start)):
-        return ""
-    sign, hours, *minutes = filter(None, match.groups())
-    return f"{sign}{int(hours):02}:{minutes[0] if minutes else '00'}" if int(hours) <= _LARGEST_OFFSET else ""

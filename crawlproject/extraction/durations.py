@@ -9,15 +9,16 @@ from crawlproject.extraction.numbers import without_fractions
 _ISO_DURATION = re.compile(r"P(?:0Y)?(?:0M)?(?:([\d.]+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?", re.I)
 # How the words for each unit start.
 _STEMS = {
-    10080: "weeks?|wochen?|semaines?|semanas?",
-    1440: "days?|tage?|jours?|d[ií]as?",
-    60: "h|std|stund|or[ae]|uur|timm|godz|час|ч|時間|小时",
-    1: r"min|mn|menit|m(?![^\W\d])|мин|分",
+    10080: "weeks?|wochen?|semaines?|semanas?|settiman|weken|недел|週間",
+    1440: "days?|(?:werk|arbeits)?tage?|jours?|d[ií]as?|giorn|(?:werk)?dag|dni|дн|день|日間|天",
+    60: "h|std|stund|[oó]r[ae]|uur|timm|timer?\\b|tunti|godz|saat|jam|giờ|ώρ|годин|ч|時間|小时|시간",
+    1: r"min|mn|menit|m(?![^\W\d])|perc\b|dakika|dk|phút|λεπτ|мин|хв|דק|دق|นาที|分|분",
     1 / 60: r"se[ck](?:s?\b|[ou]nd)|сек|秒",
 }
-_SPAN = re.compile(rf"(\d{{1,5}}(?:[.,]\d{{1,4}})?)\s?(?:{'|'.join(f'({stems})' for stems in _STEMS.values())})", re.I)
+_UNIT = "|".join(f"({stems})" for stems in _STEMS.values())
+_SPAN = re.compile(rf"(\d{{1,5}}(?:[.,]\d{{1,4}})?)\s?(?:business |working )?(?:{_UNIT})", re.I)
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d):([0-5]\d)")
-_BARE_MINUTES = re.compile(r"(\d ?h ?[0-5]\d)\b(?! ?se[ck]|[.,]\d)", re.I)
+_BARE_MINUTES = re.compile(r"(\d ?h(?:ou)?r?s? ?[0-5]\d)\b(?! ?(?:se[ck]|m|[-–—])|[.,]\d)", re.I)
 _LOW_END = re.compile(r"\d[\d.,]* ?(?:[-–—~]|to) ?(?=\d)")
 # What follows one of these does not add to what came before.
 _ALTERNATIVE = re.compile(r"[-–—~(/]|\b(?:to|or|bis|à)\b")

@@ -18,6 +18,8 @@ class Fact(NamedTuple):
     source: str
     is_shown: bool = True
     """Written for people, so in the page's locale; otherwise for programs, and perhaps with HTML in it."""
+    label: str = ""
+    """What the page calls it, which may name its unit."""
 
 
 def element_fact(raw: object, element: Element) -> Fact:

@@ -92,8 +92,24 @@ _NUMBER = (
     r"|\d{1,20}(?:[.,٫٬，．]\d{1,20}){0,6}|\.\d{1,9})"
 )
 _SCALES = {"k": 1e3, "m": 1e6, "million": 1e6, "mio": 1e6, "bn": 1e9, "billion": 1e9, "lakh": 1e5, "crore": 1e7}
-_SCALES |= {"万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8}
-_SCALE = r"(?:[kKM]\b|(?<=\d)m\b|\s?(?ai:million|mio|bn|billion|lakh|crore)\b\.?|[万萬만億亿])"
+_SCALES |= {
+    "b": 1e9,
+    "lpa": 1e5,
+    "lac": 1e5,
+    "cr": 1e7,
+    "mln": 1e6,
+    "млн": 1e6,
+    "тыс": 1e3,
+    "tys": 1e3,
+    "mrd": 1e9,
+    "trillion": 1e12,
+}
+_SCALES |= {"万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8, "억": 1e8}
+_SCALE = (
+    r"(?:[kKM]\b|(?<=\d)[mB]\b|\s[kKM](?=\s?[€$£])"
+    r"|\s?(?:(?ai:(?:million|billion|trillion|lakh|lac|crore)s?|mio|mln|mrd|bn|tys)|Cr|LPA|млн|тыс)\b\.?"
+    r"|[億亿억](?: ?\d[\d,]{0,4}[万萬만])?|[万萬만](?:\d[\d,]{0,4}(?=[円원元]))?)"
+)
 
 
 def _either(options: list[str]) -> str:
@@ -110,6 +126,10 @@ _MONEY = re.compile(
 _ANY_NUMBER = re.compile(rf"(?P<minus>(?<![\w.])[-−])?(?P<number>{_NUMBER})(?P<scale>{_SCALE})?")
 _EXPONENT = re.compile(r"-?\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d{1,3}")
 _FRACTION = re.compile(r"(?<![\d.,/])(?:(\d{1,5}) ?)??(?:(?<!\d)([1-7])[/⁄]([2348])(?![\d/])|([¼½¾⅓⅔⅛]))")
+_BETWEEN_ENDS = re.compile(r"[-–—~〜～]|\b(?:to|bis|à|a|tot|and|до)\b")
+_NO_MONEY = re.compile(r" ?(?:%|\(k\)|(?:days|hours|hrs|weeks|months|tage|stunden|jours|mois)\b)", re.I)
+_AT_LEAST = re.compile(r"\b(?:from|starting|min(?:imum)?|ab|partir|desde|vanaf|от)\b", re.I)
+_AT_MOST = re.compile(r"\b(?:up ?to|max(?:imum)?|bis|jusqu|hasta|fino|до)\b", re.I)
 _LONGEST_TEXT = 2000
 
 
@@ -139,24 +159,32 @@ def read_number(text: str, language: str | None) -> float | None:
     match = _ANY_NUMBER.search(text, 0, _LONGEST_TEXT)
     if match is None or (amount := _magnitude(match["number"], language, "")) is None:
         return None
-    # Without a currency, "5m" is more often metres or minutes than millions.
-    amount = _scaled(amount, None if match["scale"] == "m" else match["scale"])
+    # Without a currency, "5m" is more often metres or minutes than millions, and "5B" a flat.
+    amount = _scaled(amount, None if match["scale"] in ("m", "B") else match["scale"])
     return -amount if match["minus"] else amount
 
 
-def read_range(text: str, language: str | None) -> list[float]:
-    """The ends of a range such as "$80-100k", or the one number that there is."""
-    matches = [*_ANY_NUMBER.finditer(text, 0, 200)][:2]
-    if len(matches) == 2 and not re.search(
-        r"[-–—~〜]|\b(?:to|bis|à|a|tot|and)\b", text[matches[0].end() : matches[1].end()]
-    ):
-        del matches[1]
-    ends = [_magnitude(match["number"], language, "$") for match in matches]
-    return [
+def read_range(text: str, language: str | None) -> tuple[float | None, float | None]:
+    """The ends of a range of pay such as "$80-100k". One amount is both, unless it is "from" or "up to" it."""
+    matches = [match for match in _ANY_NUMBER.finditer(text, 0, 200) if not _NO_MONEY.match(text, match.end())]
+    money = next(find_money(text, language), None)
+    # What stands before the first amount, such as a grade, is no end of the range.
+    while money and len(matches) > 1 and matches[0].end() <= money.start:
+        if _BETWEEN_ENDS.fullmatch(text[matches[0].end() : money.start].strip()):
+            break
+        del matches[0]
+    is_range = len(matches) > 1 and _BETWEEN_ENDS.search(text[matches[0].end() : matches[1].start("number")])
+    del matches[2 if is_range else 1 :]
+    ends = [
         _scaled(end, match["scale"] or (matches[-1]["scale"] if end < 1000 else None))
-        for end, match in zip(ends, matches, strict=True)
-        if end is not None
+        for match in matches
+        if (end := _magnitude(match["number"], language, "$")) is not None
     ]
+    if len(ends) != 1:
+        return (ends[0], ends[1] if ends[1] >= ends[0] else ends[0]) if ends else (None, None)
+    lead = text[: matches[0].start()]
+    is_open = _AT_LEAST.search(lead) or re.match(r"\+(?! ?\w)|円?[~〜～]", text[matches[0].end() :])
+    return None if _AT_MOST.search(lead) else ends[0], None if is_open else ends[0]
 
 
 def currency_code(text: str, places: tuple[str, ...] = ()) -> str | None:
@@ -172,17 +200,22 @@ def currency_code(text: str, places: tuple[str, ...] = ()) -> str | None:
 
 
 def without_fractions(text: str) -> str:
-    """With "1 1/2" and "1½" as 1.5000, which no locale takes for thousands."""
+    """With "1 1/2" and "1½" as 1.5, and never three decimals, which some locales take for thousands."""
 
     def decimal(match: re.Match[str]) -> str:
         part = unicodedata.numeric(match[4]) if match[4] else int(match[2]) / int(match[3])
-        return f"{int(match[1] or 0) + part:.4f}" if part < 1 else match[0]
+        return re.sub(r"0{2,3}$", "", f"{int(match[1] or 0) + part:.4f}") if part < 1 else match[0]
 
     return _FRACTION.sub(decimal, text)
 
 
 def _scaled(amount: float, scale: str | None) -> float:
-    return round(amount * _SCALES[scale.strip().rstrip(".").casefold()], 6) if scale else amount
+    if not scale:
+        return amount
+    # 1億2000万 goes on after its first scale.
+    word, rest = re.split(r"(?=\d|$)", scale.strip(), maxsplit=1)
+    word = word.strip(". ").casefold()
+    return round(amount * (_SCALES.get(word) or _SCALES[word[:-1]]) + (read_number(rest, None) or 0), 6)
 
 
 def _magnitude(digits: str, language: str | None, sign: str) -> float | None:

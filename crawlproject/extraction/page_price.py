@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from crawlproject.extraction.elements import parent_of, short_text
 from crawlproject.extraction.embedded.markup import source_of
 from crawlproject.extraction.embedded.objects import follow
 from crawlproject.extraction.embedded.topics import kind_of
@@ -15,10 +16,27 @@ from crawlproject.extraction.meaning.fields import Field, field_of
 from crawlproject.extraction.numbers import currency_code, read_number
 from crawlproject.extraction.page_sources import PageSources
 from crawlproject.extraction.values import listed
+from crawlproject.extraction.visible.cues import stock
 from crawlproject.extraction.visible.prices import Price, leading_price
+from crawlproject.extraction.wording import phrase
 
 _CURRENCY = field_of("currency", {})
 _MOST_TAX = 1.28
+_BY_THE_HEADING = 2.2
+"""The score of an amount that is called a price and stands close to the heading."""
+_BARE_PRICE = re.compile(r"(?:[A-Z]{1,2}/? ?)?\d[\d., ]*")
+_FREE = (
+    "free",
+    "free entry",
+    "free admission",
+    "kostenlos",
+    "frei",
+    "gratis",
+    "gratuit",
+    "gratuito",
+    "бесплатно",
+    "無料",
+)
 
 
 def price_facts(sources: PageSources, field: Field) -> Iterator[Fact]:
@@ -31,18 +49,50 @@ def price_facts(sources: PageSources, field: Field) -> Iterator[Fact]:
         for low in follow(thing, "offers.lowPrice")[:1]
     ]
     yield from _agreed_prices(list(sources.declared(field)), lowest, currency, sources.shown.prices, sources.locale)
-    if price := leading_price(sources.shown.prices, sources.is_for_sale):
+    price = leading_price(sources.shown.prices, sources.is_for_sale)
+    if price and (sources.is_for_sale or _is_asked(price, sources)):
         yield Fact(price.text, price.source)
     for app_object in sources.app_objects:
         yield from (fact for fact in app_object.facts(field) if fact.raw)
     for element in sources.shown.region.select("[itemprop=price][content]:not([itemscope] *)")[:1]:
         yield Fact(element.attr("content"), "microdata: price", is_shown=False)
-    labelled = sources.shown.labels.facts(field, field.keys)
-    yield from (fact for fact in labelled if re.fullmatch(r"\d[\d., ]*", str(fact.raw)))
+    yield from _labelled_prices(sources, field)
     # A range over a listing's products is no price of its own.
     if lowest and not any(sources.layout.is_among_offers(kind.elements[0]) for kind in sources.boxes[:3]):
         yield from lowest
     yield from (fact for fact in sources.declared(field) if any(kind_of(t) == "event" for t in sources.main_things))
+
+
+def _is_asked(price: Price, sources: PageSources) -> bool:
+    """On a page that declares no offer: whether it asks this price, rather than mentions it."""
+    region = sources.shown.region
+    has_rival = any(
+        other.amount != price.amount and 0.2 < other.amount / price.amount < 5 and other.score > price.score - 0.5
+        for other in sources.shown.prices
+        if not other.is_old
+    )
+    is_called_price = price.score > 0
+    if sources.is_job:
+        return False
+    if sources.is_reading_matter:
+        return (price.score > _BY_THE_HEADING and not has_rival) or (is_called_price and any(stock(region)))
+    return is_called_price or any(stock(region)) or not (has_rival or sources.is_article or _opens_range(price))
+
+
+def _opens_range(price: Price) -> bool:
+    line = parent_of(price.box) or price.box
+    return re.search(rf"{re.escape(price.text)} ?(?:[-–—]|to) ?\D{{0,4}}\d", short_text(line, 120) or "") is not None
+
+
+def _labelled_prices(sources: PageSources, field: Field) -> Iterator[Fact]:
+    """Those with no currency that we know. Several on a page that declares no offer belong to several things."""
+    facts = [*sources.shown.labels.facts(field, field.keys)]
+    if sources.is_for_sale or (len({str(fact.raw) for fact in facts}) == 1 and not sources.is_reading_matter):
+        for fact in facts:
+            if _BARE_PRICE.fullmatch(text := str(fact.raw)):
+                yield fact
+            elif phrase(text) in _FREE:
+                yield fact._replace(raw=0) if field.kind in ("number", "integer", "") else fact
 
 
 def _agreed_prices(

@@ -16,6 +16,8 @@ _PRICE = field_of("price", {})
 # These label a code only on a page that sells something.
 _LOOSE_CODE_LABELS = (*field_of("id", {}).keys, "asin", "item", "style", "article", "artikel", "code", "lot")
 _SHORTEST_TELLING_CODE = 5
+_LONGEST_DATA_SHEET = 1000
+_PROSE = re.compile(r"^\S*[a-z]{3},? ")
 _UUID = re.compile(r"\w{8}(?:-\w{4}){3}-\w{12}")
 
 
@@ -25,17 +27,21 @@ def sku_facts(sources: PageSources, field: Field) -> Iterator[Fact]:
     if declared := list(sources.declared(field)):
         seen = " ".join([url, *(run.text for run in region.runs)]).lower()
         yield from (fact for fact in declared if (code := str(fact.raw).lower()) in seen and " " not in code)
-    labelled = [
-        *labels.facts(field, field.keys),
-        *filter(_has_figures, labels.facts(field, labels.keys_like(ITEM_CODE_KEY))),
-    ]
+    sells = sources.is_for_sale or any(price_facts(sources, _PRICE)) or any(stock(region))
+    if not sells and (sources.is_reading_matter or sources.is_job):
+        # Here a reference is to something else than an item.
+        yield from labels.facts(field, (*field.own_keys, *(key for key in field.keys if key not in _LOOSE_CODE_LABELS)))
+        return
+    labelled = [fact for fact in labels.facts(field, field.keys) if sells or not _PROSE.search(str(fact.raw))]
+    if sells or region.prose_length < _LONGEST_DATA_SHEET:
+        labelled += filter(_has_figures, labels.facts(field, labels.keys_like(ITEM_CODE_KEY)))
     # The parts of a set have labelled codes too, but the address holds that of the whole.
     yield from sorted(labelled, key=lambda fact: not _is_in_address(fact, url))
     yield from declared
     yield from (fact for fact in sources.shown.names.facts(field) if len(str(fact.raw)) > 2)
     in_app = [fact for app_object in sources.app_objects for fact in app_object.facts(field)]
     yield from (fact for fact in in_app if not fact.source.lower().endswith("id") or _is_in_address(fact, url))
-    if sources.is_for_sale or any(price_facts(sources, _PRICE)) or any(stock(region)):
+    if sells:
         yield from filter(_has_figures, labels.facts(field, _LOOSE_CODE_LABELS))
         yield from hidden_skus(sources.document, region)
         yield from codes_in_address(url, sources.document, region)

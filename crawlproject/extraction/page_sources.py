@@ -26,6 +26,7 @@ from crawlproject.extraction.visible.shown import Shown
 from crawlproject.extraction.wording import one_line
 
 _MOST_THINGS = 8
+_SHORTEST_ARTICLE = 1000
 
 
 class PageSources:
@@ -60,9 +61,19 @@ class PageSources:
         return [kind_of(thing) for thing in self.main_things[:1]] == ["article"]
 
     @property
+    def is_job(self) -> bool:
+        return any(kind_of(thing) == "job" for thing in self.main_things)
+
+    @property
     def is_for_sale(self) -> bool:
         is_declared = any(kind_of(thing) in ("product", "property", "event") for thing in self.main_things)
         return is_declared or self.metas.get("og:type", [""])[0].lower() in ("product", "og:product", "product.item")
+
+    @cached_property
+    def is_reading_matter(self) -> bool:
+        """A long text that says it is an article, and sells nothing. Some shops call every page an article."""
+        is_declared = self.is_article or self.metas.get("og:type", [""])[0].lower() == "article"
+        return is_declared and not self.is_for_sale and self.shown.region.prose_length > _SHORTEST_ARTICLE
 
     @cached_property
     def subjects(self) -> list[DataObject]:

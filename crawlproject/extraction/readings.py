@@ -8,7 +8,8 @@ from typing import Any
 
 import turbohtml
 
-from crawlproject.extraction.dates import read_date
+from crawlproject.extraction.dates import read_period
+from crawlproject.extraction.durations import read_minutes
 from crawlproject.extraction.elements import lines_of
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.locales import Locale
@@ -28,6 +29,7 @@ _MARKUP = re.compile(r"<[a-zA-Z/][^<>]{0,300}>|&#?\w{2,8};")
 _VOCABULARY = re.compile(r"^https?://(?:www\.)?schema\.org/")
 _CODE = re.compile(r"(?:(?i:sku|mpn|isbn|upc):|[#:№ ])*(\w[\w./-]{0,59}(?: [A-Z\d][A-Z\d./-]{0,20}\b){0,3})")
 _PHONE = re.compile(r"[+(]{0,2}\d[\d ()./-]{4,22}\d")
+_HOURS = re.compile(r"\d\d?(?::\d\d)? ?(?:[ap]\.?m\.?|uhr|h\d*)|\d\d?:\d\d", re.I)
 _PLACEHOLDERS = frozenset(("null", "undefined", "n/a", "-", "–", "—", "nan"))
 
 
@@ -39,7 +41,7 @@ def value_of(fact: Fact, field: Field, locale: Locale) -> Any:
     pieces = _pieces(fact.raw, field, fact.is_shown, depth=6)
     if field.item is not None:
         if form not in ("lines", "prose", "url", "place") and len(pieces) == 1 and isinstance(pieces[0], str):
-            pieces = re.split(r"[,;、](?!\d{3})", pieces[0]) if form == "terms" or fact.is_shown else pieces
+            pieces = re.split(r"[,;、](?!\d{3})| [/|] ", pieces[0]) if form == "terms" or fact.is_shown else pieces
         values = [value for piece in pieces if (value := _scalar(piece, fact, field.item, locale)) is not None]
         if form != "lines":
             values = list({repr(value): value for value in values}.values())
@@ -94,10 +96,12 @@ def _gist(thing: dict[str, Any], field: Field) -> Any:
 
 def _pay(thing: dict[str, Any], field: Field) -> Any:
     amount = thing["value"] if isinstance(thing.get("value"), dict) else thing
-    keys = ("minValue", "maxValue", "min", "max")
-    ends = [amount[key] for key in keys if amount.get(key)] or [amount.get("value")]
-    if field.kind in _NUMERIC or field.concept.form != "pay" or ends == [None]:
-        return ends[-1 if field.concept.form == "high end" else 0]
+    low, high = (amount.get(f"{side}Value") or amount.get(side) for side in ("min", "max"))
+    if field.concept.form != "pay":
+        return (high if field.concept.form == "high end" else low) or amount.get("value")
+    ends = [end for end in (low, high) if end] or [amount.get("value")]
+    if field.kind in _NUMERIC or ends == [None]:
+        return ends[0]
     period = amount.get("unitText") or thing.get("unitText")
     parts = [thing.get("currency"), "-".join(map(str, ends)), period and f"per {str(period).lower()}"]
     return " ".join(str(part) for part in parts if part)
@@ -109,9 +113,10 @@ def _scalar(piece: Any, fact: Fact, field: Field, locale: Locale) -> Any:
     if not kind and "enum" not in schema and (kind := _NATURAL_TYPES.get(field.concept.form, "")):
         schema = schema | {"type": kind}
     if isinstance(piece, str):
-        if field.unit in CURRENCY_CODES and _is_in_other_currency(piece, field.unit, locale):
+        if field.unit in CURRENCY_CODES and _is_in_other_currency(f"{piece} {fact.label}", field.unit, locale):
             return None
-        piece = _number(piece, field, locale, language) if kind in _NUMERIC else _text(piece, field, kind, locale)
+        is_number = kind in _NUMERIC
+        piece = _number(piece, fact.label, field, locale, language) if is_number else _text(piece, field, kind, locale)
     elif field.concept.form == "minutes" and field.unit in UNITS:
         piece = piece / UNITS[field.unit].size
     elif field.concept.form in ("url", "date", "currency") or (isinstance(piece, bool) and kind == "string"):
@@ -125,17 +130,24 @@ def _is_in_other_currency(text: str, code: str, locale: Locale) -> bool:
     return CURRENCY.search(text) is not None and currency_code(text, locale.places) != code
 
 
-def _number(text: str, field: Field, locale: Locale, language: str | None) -> Any:
+def _number(text: str, label: str, field: Field, locale: Locale, language: str | None) -> Any:
     form = field.concept.form
     if form == "minutes" and not field.unit:
-        return in_unit(text, "minute", language)
+        return in_unit(text, "minute", language, label)
     if form in ("low end", "high end", "pay"):
-        ends = read_range(text, language)
-        return ends[-1 if form == "high end" else 0] if ends else None
+        low, high = read_range(text, language)
+        return high if form == "high end" or (form == "pay" and low is None) else low
     if form == "date":
         return None
+    if field.unit == "min" and phrase(label) == phrase(field.name) and read_minutes(text) is None:
+        return text  # `age_min` is a minimum.
     if field.unit in UNITS:
-        return in_unit(text, field.unit, language)
+        amount = in_unit(text, field.unit, language, label)
+        # A conversion is seldom whole.
+        is_converted = amount is not None and amount != read_number(text, language)
+        return round(amount) if amount and is_converted and field.kind == "integer" and amount >= 10 else amount
+    if field.concept.name == "calories" and "kj" in f"{text} {label}".lower():
+        return in_unit(text, "kcal", language, label)
     if form == "money" and language is None and re.fullmatch(r"\d{1,3}\.\d{3}", text) and not text.endswith("00"):
         return read_number(text, locale.language)
     return text
@@ -149,8 +161,7 @@ def _text(text: str, field: Field, kind: str, locale: Locale) -> Any:
             text = f"https://{text}" if text.startswith("www.") else text
             return web_url(text, locale.base_url) or (None if locale.base_url or ":" in text else text)
         case "date":
-            is_loose_date = len(text) < 60 and any(map(str.isdigit, text)) and not CURRENCY.search(text)
-            return read_date(text, locale.language) or (text if is_loose_date else None)
+            return _date(text, field, locale)
         case "number" if len(text) > 60:
             return None
         case "currency":
@@ -174,3 +185,14 @@ def _text(text: str, field: Field, kind: str, locale: Locale) -> Any:
             answer = says_yes(text)
             return int(text) > 0 if answer is None and text.isdecimal() and len(text) < 9 else answer
     return text
+
+
+def _date(text: str, field: Field, locale: Locale) -> str | None:
+    period = read_period(text, locale.language)
+    if not period:
+        is_loose_date = len(text) < 60 and any(map(str.isdigit, text)) and not CURRENCY.search(text)
+        is_only_hours = field.is_named_a_day and _HOURS.fullmatch(text)
+        return text if is_loose_date and not is_only_hours else None
+    moment = period[-1 if field.concept.name in ("end", "deadline") else 0]
+    wants_hour = field.own_keys[:1] in (("starttime",), ("endtime",)) and "format" not in field.schema
+    return None if wants_hour and "T" not in moment else moment

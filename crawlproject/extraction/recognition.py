@@ -63,6 +63,8 @@ def recognise(page: WholePage) -> str:
         return "product"
     if _is_listing(page):
         return "listing"
+    if _has(page, "venue") and _has(page, "start"):
+        return "event"
     if sum(_has(page, name) for name in _JOB_SIGNS) >= 2:
         return "job"
     return "product" if has_price else "article" if _has(page, "published") else "page"
@@ -79,8 +81,7 @@ def _has(page: WholePage, name: str) -> bool:
 
 def _is_listing(page: WholePage) -> bool:
     """Whether linked cards have prices, or hold more of the page than its own prose does."""
-    region = page.sources.shown.region
-    prose = sum(len(run.text) for run in region.runs if len(run.text) > 80 and region.is_own(run.element))
+    prose = page.sources.shown.region.prose_length
     for boxes in page.sources.boxes[:5]:
         cards = boxes.cards(page.locale)[:6]
         links = {fill(card, _probe("url"), page.locale).value for card in cards} - {None}

@@ -19,7 +19,7 @@ from crawlproject.extraction.page_price import price_facts
 from crawlproject.extraction.page_sku import sku_facts
 from crawlproject.extraction.page_sources import PageSources
 from crawlproject.extraction.visible.cards import card_groups, is_named_for
-from crawlproject.extraction.visible.cues import breadcrumbs, copyright_holder, links_or_headings
+from crawlproject.extraction.visible.cues import breadcrumbs, co_authors, copyright_holder, links_or_headings
 from crawlproject.extraction.visible.tables import data_tables
 from crawlproject.extraction.wording import likeness, word_set
 from crawlproject.model.content import ContentOptions
@@ -65,6 +65,7 @@ class WholePage:
         else:
             yield from self.sources.declared(field)
             yield from self._added_times(field)
+            yield from co_authors(self.sources.shown.region) if concept == "author" else ()
             if concept in ("published", "modified", "author") or (concept == "description" and self.sources.is_article):
                 yield from self._from_metadata(concept)
             if concept == "start" and self.sources.is_article:  # Its one date is the day that it was written.

@@ -38,7 +38,8 @@ _IN_STOCK = re.compile(
     r"|lieferbar|verfugbar|vorratig|e[nm] (?:stock|estoque)|disponi(?:ble|bile|vel)|op voorraad|dostepny|w magazynie"
     r"|\b(?:i|pa) lager|skladem|stokta|в наличии|в наявності|在庫あり|有货|现货"
 )
-_NOT_YET = re.compile(r"pre ?order|pre ?sale|back ?order")
+_NOT_YET = re.compile(r"pre ?order|pre ?sale|back ?order|available soon|coming soon")
+_FROM_A_DAY = re.compile(r"(?:available (?:from|on)|(?:verfugbar|lieferbar) ab|disponible (?:le|a partir))\b.*\d")
 _YES = frozenset(("true", "yes", "y", "1", "on", "ja", "oui", "si", "sim", "tak", "да", "はい", "是", "included"))
 _NO = frozenset(
     ("false", "no", "n", "0", "off", "none", "nein", "non", "nao", "nee", "nej", "nie", "нет", "なし", "否")
@@ -87,15 +88,17 @@ def says_in_stock(text: str) -> bool | None:
     words = phrase(text)
     if _SOLD_OUT.search(words) or _NOT_YET.search(words):
         return False
-    return True if _IN_STOCK.search(words) else None
+    return True if _IN_STOCK.search(words) and not _FROM_A_DAY.search(words) else None
 
 
 def says_yes(text: str) -> bool | None:
     if text[:1] in ("✓", "✔", "✅", "✗", "✘", "❌"):
         return text[0] in "✓✔✅"
     words = phrase(text)
-    first = phrase(text.partition(",")[0].partition("(")[0])
-    return True if first in _YES else False if first in _NO or words.startswith("not included") else says_in_stock(text)
+    first = phrase(re.split(r"[,(;]| [-–—] ", text[:_LONGEST], maxsplit=1)[0])
+    if first in _NO or words.startswith(("not included", "not allowed", "not permitted")):
+        return False
+    return True if first in _YES or first in ("allowed", "permitted") else says_in_stock(text)
 
 
 def likeness(one: str, other: str) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from crawlproject.extraction.meaning.concepts import BY_KEY, CONCEPTS, UNKNOWN, Concept
 from crawlproject.extraction.meaning.units import UNITS
 from crawlproject.extraction.numbers import CURRENCY_CODES
-from crawlproject.extraction.values import Schema, alternatives, item_schema
+from crawlproject.extraction.values import URL_FORMATS, Schema, alternatives, item_schema
 from crawlproject.extraction.wording import key_of, phrase, singular, word_set
 
 # What a page is about. "Product price" is the price, but "shipping price" is not.
@@ -39,6 +39,8 @@ _PARTS_OF = {
     ),
     **dict.fromkeys(("phone", "email", "website", "logo"), ("company",)),
 }
+_LENGTHS = ("width", "height", "depth", "length", "size", "diameter", "thickness")
+_LINK = Concept(form="url")
 _BEFORE_DISCOUNT = re.compile(r"\b(?:before (?:any )?(?:discount|sale)|(?:struck|crossed) (?:out|through))")
 _NEGATED = re.compile(r"\b(?:not|never|ignore|rather than|instead of)\b.*")
 _NAME_OF = re.compile(r"(?:the )?(?:full )?name of (?:the |this |a |its )?(\w+)")
@@ -63,6 +65,10 @@ class Field:
     """What a field of a nested object is called without it: `author.name` is the author."""
 
     @property
+    def is_named_a_day(self) -> bool:
+        return phrase(self.name).endswith(("date", "datum", "day"))
+
+    @property
     def is_any_list(self) -> bool:
         """Whether its name, such as "results", fits whatever the page lists."""
         words = phrase(self.name).split()
@@ -80,6 +86,8 @@ def field_of(name: str, schema: Schema, parent: str = "") -> Field:
     head, _, last = words.rpartition(" ")
     if concept is UNKNOWN and last in ("fee", "size", "cost") and head and key_of(head) not in BY_KEY:
         own_keys += (key_of(head),)  # A table calls the screen size "Screen".
+    if concept is UNKNOWN and kind != "boolean" and (last in ("url", "link") or shape.get("format") in URL_FORMATS):
+        concept = _LINK
     if concept.name == "old_price":
         own_keys = tuple(key for key in own_keys if BY_KEY.get(key, concept) is concept)
     field = Field(name, schema, kind, concept, own_keys, tuple(dict.fromkeys((*own_keys, *concept.keys))), unit)
@@ -103,12 +111,13 @@ def _as_role(field: Field) -> Field:
 
 def _without_unit(words: str) -> tuple[str, str]:
     head, _, last = words.rpartition(" ")
-    if head.endswith((" sq", " square")):
+    if head.endswith((" sq", " square", " fl", " cu")):
         head, _, first = head.rpartition(" ")
         last = first + last
-    unit = singular(last)
-    is_rate = head.endswith(" per")  # `hours_per_day` is not in days.
-    if head and not is_rate and key_of(words) not in BY_KEY and (unit in UNITS or last.upper() in CURRENCY_CODES):
+    unit = "inch" if last == "in" and head.endswith(_LENGTHS) else singular(last)
+    # `hours_per_day` is not in days, nor `model_year` in years.
+    is_no_unit = head.endswith(" per") or last in ("year", "month")
+    if head and not is_no_unit and key_of(words) not in BY_KEY and (unit in UNITS or last.upper() in CURRENCY_CODES):
         return head.removesuffix(" in"), unit if unit in UNITS else last.upper()
     return words, key_of(words) if key_of(words) in UNITS and key_of(words) in BY_KEY else ""
 

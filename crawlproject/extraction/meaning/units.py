@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from crawlproject.extraction.durations import read_minutes
-from crawlproject.extraction.numbers import read_number, without_fractions
-from crawlproject.extraction.wording import key_of, phrase
+from crawlproject.extraction.numbers import CURRENCY, read_number, without_fractions
+from crawlproject.extraction.wording import key_of, phrase, word_set
 
 
 class Unit(NamedTuple):
@@ -21,44 +22,101 @@ def _units(dimension: str, sizes: dict[str, float]) -> dict[str, Unit]:
 
 
 UNITS = {
-    **_units("mass", {"mg": 0.001, "g gram gramm grm г": 1, "kg kilo kilogram kilogramm kgm кг": 1000, "tonne": 1e6}),
+    **_units("mass", {"mg milligram": 0.001, "g gram gramm gramme grm г": 1, "tonne": 1e6}),
+    **_units("mass", {"kg kgs kilo kilogram kilogramm kilogramme kgm кг": 1000}),
     **_units("mass", {"oz ounce onz": 28.349523, "lb lbs pound lbr": 453.59237}),
-    **_units("length", {"mm mmt millimeter millimetre мм": 1, "cm cmt centimeter centimetre см": 10}),
-    **_units("length", {"m mtr meter metre м": 1e3, "km kmt kilometer kilometre км": 1e6}),
-    **_units("length", {"inch inh zoll": 25.4, "ft feet foot": 304.8, "yd": 914.4, "mi mile smi": 1609344}),
-    **_units("area", {"sqm m2 qm squaremeter squaremetre mtk м2": 1, "hectare": 1e4}),
-    **_units("area", {"sqft ft2 squarefeet squarefoot ftk": 0.09290304, "acre": 4046.8564}),
+    **_units("length", {"mm mmt millimeter millimetre мм": 1, "cm cmt centimeter centimetre zentimeter см": 10}),
+    **_units("length", {"m mtr meter metre м": 1e3, "km kms kmt kilometer kilometre км": 1e6}),
+    **_units("length", {"inch inh zoll": 25.4, "ft feet foot": 304.8, "yd yds": 914.4, "mi mile smi": 1609344}),
+    **_units("area", {"sqm m2 qm mq squaremeter squaremetre sqmeter sqmetre mtk м2": 1, "hectare": 1e4}),
+    **_units("area", {"sqft ft2 squarefeet squarefoot sqfeet ftk": 0.09290304, "acre": 4046.8564, "km2 sqkm": 1e6}),
+    **_units("volume", {"ml mlt cc cm3 ccm milliliter millilitre мл": 1, "cl": 10, "l ltr liter litre л": 1e3}),
+    **_units("volume", {"floz": 29.57353, "m3": 1e6, "cuft": 28316.847}),
     **_units("time", {"second sec": 1 / 60, "minute min": 1, "hour hr hrs": 60, "day": 1440, "week": 10080}),
+    # Months and years have no fixed length.
+    **_units("calendar", {"month": 1, "year yrs": 12}),
+    **_units("speed", {"kmh kph": 1, "mph": 1.609344}),
+    **_units("data", {"kb ko": 1e3, "mb мб": 1e6, "gb гб": 1e9, "tb тб": 1e12}),
+    **_units("power", {"w watt вт": 1, "kw квт": 1e3, "hp bhp": 745.69987}),
+    **_units("energy", {"kj": 1, "kcal ккал": 4.184, "wh": 3.6, "kwh": 3600}),
+    **_units("charge", {"mah": 1, "ah": 1e3}),
+    **_units("frequency", {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9}),
+    **_units("voltage", {"v volt": 1}),
+    **_units("share", {"percent pct percentage": 1}),
 }
-# At the end of a field's name these are no units, as in `model_year`. Months and years have no fixed length.
-_ON_PAGES = UNITS | _units("area", {"ha": 1e4}) | _units("calendar", {"month monat mois": 1, "year jahr jahre": 12})
+# At the end of a field's name these are no units, as in `back_yard`.
+_ON_PAGES = {
+    **UNITS,
+    **_units("mass", {"gr gm gms gramo grama grammi": 1, "t tonnen": 1e6, "st stone": 6350.2932}),
+    **_units("length", {"metro metri": 1e3, "yard": 914.4, "pouce pulgada pollici": 25.4}),
+    **_units("area", {"ha": 1e4, "sf": 0.09290304, "quadratmeter metrecarre metrocuadrado kvm квм 平米": 1}),
+    **_units("volume", {"dl": 100, "litro litri": 1e3}),
+    **_units("calendar", {"mo mos mth monat monate mois mese mesi": 1, "yr jahr jahre an ans ano anni jaar": 12}),
+    **_units("data", {"go": 1e9}),
+    **_units("power", {"ps cv ch": 735.49875}),
+    **_units("energy", {"cal calory calorie": 4.184}),
+}
+# These may follow a number, and say nothing of its unit.
+_NO_UNITS = word_set("in total approx approximately ca max each net gross business working full or and")
 # "5 ft 11 in" is one length, where "2 m (200 cm)" says the same twice.
-_IN_TWO_PARTS = ((UNITS["ft"], UNITS["inch"]), (UNITS["lb"], UNITS["oz"]))
-_INCHES = re.compile(r"""(?<=\d) ?(?:["″”]|''|in\b(?! [^\W\dx]))""")
-_FEET = re.compile(r"(?<=\d)['′’](?!\d{3})")
-_QUANTITY = re.compile(r"(\d[\d.,]*)\s?(?=([^\W\d].{0,20}))")
+_IN_TWO_PARTS = {(_ON_PAGES[big], UNITS[small]) for big, small in (("ft", "inch"), ("lb", "oz"), ("st", "lb"))}
+_IN_TWO_PARTS |= {(UNITS["year"], UNITS["month"])}
+_SIGNS = (
+    (re.compile(r"""(?<=\d) ?(?:["″”]|''|in\b(?! [^\W\dx]))"""), " inch "),
+    (re.compile(r"(?<=\d)['′’](?!\d{3})"), " ft "),
+    (re.compile(r"%"), " percent "),
+    (re.compile("㎡"), "m2"),
+    (re.compile(r"(?<=\d) ?(?:[-–—]|to|bis) ?\d[\d.,]*"), ""),  # The ends of a range share a unit.
+    (re.compile(r"\b[A-Z]+\.?\d\w* "), ""),  # A name such as DDR4.
+)
+_TIMES = re.compile(r"(?<=\d)(?: ?[x×*] ?\d[\d.,]*)+")
+_QUANTITY = re.compile(
+    r"((?:(?<![\w.])\.)?\d(?:[\d.,]|[ '’](?=\d{3}\b))*(?:[kK](?= [^\W\d]))?)\+?[ -]?"  # The number,
+    r"([^\W\d](?:[^\d(),;]|(?<=[mtм])[23]\b){0,24})?"  # and the words after it.
+)
+_IN_LABEL = re.compile(r"(?:[(\[]|, | in )(?:in )?([^()\[\],]{1,14}?)[)\]]?$")
 _LONGEST = 200
+_ROUNDING = 0.03
 
 
-def in_unit(text: str, unit: str, language: str | None) -> float | None:
-    """The quantity in `unit`. One that names no known unit is taken to be in it already."""
+def split_label(label: str) -> tuple[str, str]:
+    """What "Weight (kg)" or "Weight in kg" is about, and its unit if it has one."""
+    match = _IN_LABEL.search(label)
+    key = key_of(phrase(match[1])) if match else ""
+    key = "inch" if key == "in" else key
+    return (label[: match.start()], key) if match and key in _ON_PAGES else (label, "")
+
+
+def in_unit(text: str, unit: str, language: str | None, label: str = "") -> float | None:
+    """The quantity in `unit`, or None if it is in one that does not convert. A bare number is in its label's unit."""
     wanted = UNITS[unit]
     if wanted.dimension == "time" and (minutes := read_minutes(text)) is not None:
         return round(minutes / wanted.size, 4)
-    text = _FEET.sub(" ft ", _INCHES.sub(" inch ", without_fractions(text[:_LONGEST])))
-    number = read_number(text, language)
-    (_, given), *others = [*_quantities(text, language)] or [(None, None)]
-    if number is None or given is None:
-        return number
-    if given.dimension != wanted.dimension:
+    if re.search(r"\d:\d\d", text[:_LONGEST]):  # "3:45" may be hours or minutes.
         return None
-    rest = sum((count or 0) * part.size for count, part in others[:1] if part and (given, part) in _IN_TWO_PARTS)
-    return round((number * given.size + rest) / wanted.size, 4)
+    text = without_fractions(text[:_LONGEST])
+    for sign, replacement in _SIGNS:
+        text = sign.sub(replacement, text)
+    # "10 x 20 cm" starts with a length, but "6 x 330 ml" may be asked for one bottle or for all.
+    if CURRENCY.search(text.partition("(")[0]) or (wanted.dimension != "length" and _TIMES.search(text)):
+        return None
+    found = _quantities(_TIMES.sub("", text), _ON_PAGES.get(split_label(label)[1], wanted), language)
+    if not (quantities := [(count, part) for count, part in found if part.dimension == wanted.dimension]):
+        return None
+    (number, given), *others = quantities
+    rest = sum(count * part.size for count, part in others[:1] if (given, part) in _IN_TWO_PARTS)
+    converted = (number * given.size + rest) / wanted.size
+    # The page's own conversion is the figure that its readers know.
+    stated = (count for count, part in others if part == wanted != given and abs(count - converted) < _ROUNDING * count)
+    return round(next(stated, converted) * (-1 if re.match(r"[-−]\d", text) else 1), 4)
 
 
-def _quantities(text: str, language: str | None) -> Iterator[tuple[float | None, Unit | None]]:
-    """Each number that a word follows."""
-    for match in _QUANTITY.finditer(text):
-        words = phrase(match[2]).split()
-        unit = _ON_PAGES.get(key_of(" ".join(words[:2]))) or _ON_PAGES.get(key_of(" ".join(words[:1])))
-        yield read_number(match[1], language), unit
+def _quantities(text: str, usual: Unit, language: str | None) -> Iterator[tuple[float, Unit]]:
+    """The numbers in known units. Only the first may be bare, and is then in the usual one."""
+    for index, match in enumerate(_QUANTITY.finditer(text)):
+        said = takewhile(lambda word: word not in ("per", "pro", "par"), phrase(match[2] or "").split())
+        words = list(dropwhile(_NO_UNITS.__contains__, said))
+        keys = (key_of(" ".join(words[:count])) for count in (2, 1))
+        unit = next(filter(None, map(_ON_PAGES.get, keys)), None) if words or index else usual
+        if unit and (number := read_number(match[1], language)) is not None:
+            yield number, unit

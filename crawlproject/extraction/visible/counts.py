@@ -14,10 +14,11 @@ from turbohtml import Element
 from crawlproject.extraction.elements import parent_of, short_text
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.meaning.fields import Field
+from crawlproject.extraction.numbers import without_fractions
 from crawlproject.extraction.visible.region import Region, Run
 from crawlproject.extraction.wording import key_of, phrase
 
-_COUNT = re.compile(r"(?<![\w.,])(\d[\d.,]{0,12}\+?) ?([^\W\d]\w{0,20})(?: ([^\W\d]{2,20}))?")
+_COUNT = re.compile(r"(?<![\w.,])(\d[\d.,]{0,12}(?:\+|[kK](?= ))?) ?([^\W\d]\w{0,20})(?: ([^\W\d]{2,20}))?")
 _LONGEST_LINE = 80
 
 
@@ -46,7 +47,7 @@ class Counts:
             text = run.text
             if text[-1:].isdigit() and len(text) < 8 and following and _shares_box(run, following):
                 text += f" {following.text}"
-            for match in _COUNT.finditer(text) if len(text) <= _LONGEST_LINE else ():
+            for match in _COUNT.finditer(without_fractions(text)) if len(text) <= _LONGEST_LINE else ():
                 number, word, next_word = match.groups()
                 index[key_of(phrase(word))].append(_Count(run.element, number, f"{number} {word}"))
                 if next_word:

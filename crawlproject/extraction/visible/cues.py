@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from turbohtml import Element
 
 from crawlproject.content.tags import ANY_HEADING
-from crawlproject.extraction.dates import read_date
 from crawlproject.extraction.elements import HIDDEN, image_address, lines_of, names_of, short_text, text_of
 from crawlproject.extraction.facts import Fact, element_fact
+from crawlproject.extraction.numbers import CURRENCY
 from crawlproject.extraction.values import typed_value
 from crawlproject.extraction.visible.region import Region
-from crawlproject.extraction.wording import phrase, says_in_stock
+from crawlproject.extraction.wording import key_of, phrase, says_in_stock, word_set
 
 _BUY = re.compile(
     r"add to (?:shopping |my )?(?:cart|bag|basket|trolley)|buy (?:it )?now|in den (?:warenkorb|einkaufswagen)"
@@ -32,24 +33,23 @@ _NOT_A_PICTURE = re.compile(r"logo|icon|sprite|pixel|badge|spacer|flag|\.svg", r
 _COPYRIGHT = re.compile(
     r"(?:Copyright )?© ?[\d, –-]{0,14}([^\W\d][^|©]{1,50}?)(?: \d{4})?(?:[.,]? All rights|\. | [|–-] |\.?$)"
 )
-_PHONE = r"(?<![\w+])\+\d{1,3}(?:[ .-]\(?\d{1,5}\)?){3,5}(?!\d)|\(\d{3}\) \d{3}-\d{4}"
+_PHONE = r"(?i)(?<!fax: )(?<!fax )(?:(?<![\w+])\+\d{1,3}(?:[ .-]\(?\d{1,5}\)?){3,5}(?!\d)|\(\d{3}\) \d{3}-\d{4})"
+_WAGE = re.compile(r"\d(?:[kK]|(?<=\d{3})|(?=.{0,7}h))(?: ?[€$£])? ?(?:/ ?|(?:an?|per) )(?:hour|hr|year|yr|annum)\b")
+_REMOTE = re.compile(r"(?:location: )?(?:fully |100% )?remote(?: ?[(,–-].*)?", re.I)
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{2,63}"
-_NEAR_HEADING = 80
-
-
-def _by_heading(region: Region) -> Iterator[tuple[str, Element]]:
-    start = region.heading_index
-    for run in region.runs[start : start + _NEAR_HEADING]:
-        if len(run.text) <= 60 and region.is_own(run.element):
-            yield run.text, run.element
+_LINK_FILLER = word_set("now here online today download view visit open see our for this job position")
+_MOST_LINKS = 300
+_LINES_OF_A_SUMMARY = 12
 
 
 def stock(region: Region) -> Iterator[Fact]:
     buy_buttons = []
-    for text, element in _by_heading(region):
+    for text, element in region.lines_by_heading():
         if says_in_stock(text) is not None and not _NOT_STATUS.search(phrase(text)):
             is_status = (
-                len(text) < 30 and not text.endswith(":") and not element.closest(f"{ANY_HEADING}, th, dt, label, a")
+                len(text.partition(",")[0]) < 30
+                and not text.endswith(":")
+                and not element.closest(f"{ANY_HEADING}, th, dt, label, a")
             )
             if (is_status or re.search("stock|availab", names_of(element))) and not _is_unmarked(region, element):
                 yield element_fact(text, element)
@@ -77,7 +77,7 @@ def rating(region: Region) -> Iterator[Fact]:
             yield element_fact(typed_value(match[1].replace(" ", "."), {"type": "number"}, None), element)
         elif "★" in said and len(said) <= 10 and not any(map(str.isdigit, said)):
             yield element_fact(said.count("★"), element)
-    for text, element in _by_heading(region):
+    for text, element in region.lines_by_heading():
         if match := _OUT_OF.match(text):
             yield element_fact(match[1], element)
 
@@ -93,14 +93,6 @@ def image(region: Region) -> Iterator[Fact]:
         yield element_fact(
             [address for address, picture in pictures if region.distance(picture) == nearest], pictures[0][1]
         )
-
-
-def date(region: Region) -> Iterator[Fact]:
-    for time in region.select("time")[:3]:
-        yield element_fact(time.attr("datetime") or text_of(time), time)
-    for index, (text, element) in enumerate(_by_heading(region)):
-        if index < 10 and re.search(r"\d{4}", text) and read_date(text, region.locale.language):
-            yield element_fact(text, element)
 
 
 def breadcrumbs(region: Region) -> Iterator[Fact]:
@@ -150,6 +142,33 @@ def _address(region: Region) -> Iterator[Fact]:
         yield element_fact(", ".join(line.rstrip(",") for line in lines_of(element)), element)
 
 
+def named_link(region: Region, keys: tuple[str, ...]) -> Iterator[Fact]:
+    """The link that says what the field is called: "Apply now" for `apply_url`."""
+    for link in region.select("a[href]:not([href^='#'])")[:_MOST_LINKS]:
+        words = [word for word in phrase(short_text(link, 40) or "").split() if word not in _LINK_FILLER]
+        if key_of(" ".join(words)) in keys:
+            yield element_fact(link.attr("href"), link)
+
+
+def co_authors(region: Region) -> Iterator[Fact]:
+    for first in region.select("a[rel~=author]")[:1]:
+        byline = first.closest("p, div, ul") or first
+        if len(names := dict.fromkeys(filter(None, map(text_of, byline.select("a[rel~=author]"))))) > 1:
+            yield element_fact([*names], first)
+
+
+def _wage(region: Region) -> Iterator[Fact]:
+    for text, element in islice(region.lines_by_heading(), _LINES_OF_A_SUMMARY):
+        if _WAGE.search(text) and CURRENCY.search(text):
+            yield element_fact(text, element)
+
+
+def _remote(region: Region) -> Iterator[Fact]:
+    for text, element in islice(region.lines_by_heading(), _LINES_OF_A_SUMMARY):
+        if _REMOTE.fullmatch(text) and not element.closest("a, button, label, th, dt") and "hybrid" not in text.lower():
+            yield element_fact("Remote", element)
+
+
 def _tags(region: Region) -> Iterator[Fact]:
     if links := region.select("a[rel~=tag]"):
         yield element_fact([text_of(link) for link in links], links[0])
@@ -160,11 +179,10 @@ CUES: dict[str, Callable[[Region], Iterator[Fact]]] = {
     "sold_out": stock,
     "rating": rating,
     "image": image,
-    "date": date,
-    "start": date,
-    "published": date,
     "phone": _written(_PHONE, _addressed("tel")),
     "email": _written(_EMAIL, _addressed("mailto")),
     "address": _address,
     "tags": _tags,
+    "remote": _remote,
+    **dict.fromkeys(("salary", "salary_min", "salary_max"), _wage),
 }

@@ -13,12 +13,14 @@ from crawlproject.content.tags import ANY_HEADING
 from crawlproject.extraction.elements import next_element, short_text
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.meaning.fields import SUBJECT_WORDS, Field
+from crawlproject.extraction.meaning.units import split_label
 from crawlproject.extraction.visible.label_values import BETWEEN_PAIRS, LONGEST_LABEL, LONGEST_VALUE, labelled_value
 from crawlproject.extraction.visible.region import Region, Run
 from crawlproject.extraction.wording import key_of, phrase
 
 _MOST_TRIES = 12
 _INLINE = re.compile(r"([^:：#]{1,48}?) ?(?:：|:(?!\d\d\b(?<=\d:\d\d)|//)|#) ?(.*)")
+_ROUGHLY = re.compile(r"^(?:approx|approximate|estimated) | (?:approx|ca)$")
 _BEFORE_NUMBER = re.compile(r"([^\d:]{2,30}?)[ .]+([^\s(]*\d.{0,40})")
 
 
@@ -26,11 +28,12 @@ _BEFORE_NUMBER = re.compile(r"([^\d:]{2,30}?)[ .]+([^\s(]*\d.{0,40})")
 def label_keys(label: str) -> tuple[str, ...]:
     """The label whole, then without a unit in brackets or a word such as "product"."""
     label = label.replace("%", " percent")
-    bare = phrase(label.partition("(")[0])
+    bare = phrase(split_label(label)[0].partition("(")[0])
     first, _, rest = bare.partition(" ")
     keys = (
         key_of(phrase(label)),
         key_of(bare),
+        key_of(_ROUGHLY.sub("", bare)),
         key_of(rest) if first in SUBJECT_WORDS or first in ("our", "your") else "",
     )
     return tuple(dict.fromkeys(filter(None, keys)))
@@ -52,7 +55,8 @@ class Labels:
             own = (label for label in self._index.get(key, ()) if self._region.is_own(label.run.element))
             for run, text, rest in islice(own, _MOST_TRIES):
                 if value := labelled_value(run, rest, field):
-                    yield Fact(value, f"label: {text.rstrip(':： ')}")
+                    name = text.rstrip(":： ")
+                    yield Fact(value, f"label: {name}", label=name)
 
     def keys_like(self, pattern: re.Pattern[str]) -> tuple[str, ...]:
         return tuple(filter(pattern.fullmatch, self._index))

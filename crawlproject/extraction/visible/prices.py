@@ -44,8 +44,8 @@ _NET = re.compile(
     r"\b(?:ex[ck]?l?\w* (?:tax|vat|gst|mwst|btw|moms)|zzgl mwst|netto|br?ez (?:dph|ddv|pdv|vat)|ht|s(?:in|em) iva"
     r"|iva esclusa|fara tva|без ндс)\b"
 )
-_PER_UNIT = re.compile(r"\s?(?:/|per |pro |je )\s?(?:\d+ ?)?(?:kg|g|l|ml|oz|lb|m2|m²|sq|litre|liter|100)\b", re.I)
-_BARE_AMOUNT = re.compile(r"\d[\d.,' ]*\d")
+_PER_UNIT = re.compile(r"\s?(?:/|per |pro |je )\s?(?:\d+ ?)?(?:kg|g|l|ml|oz|lb|m2|m²|sq\w*|litre|liter|100)\b", re.I)
+_BARE_AMOUNT = re.compile(r"\d[\d.,' ]*\d(?:[:.,][-–])?")
 _STRUCK = "del, s, strike, [style*=line-through]"
 _INLINE_TAGS = ("b", "strong", "em", "i", "a", "span", "u", "mark")
 _PRICE_KEYS = frozenset(CONCEPTS["price"].keys)

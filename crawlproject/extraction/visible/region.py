@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from crawlproject.extraction.visible.layout import Layout
 from crawlproject.extraction.wording import one_line
 
 _SILENT = UNSEEN_TAGS | {"option", "textarea", "title"}
+_NEAR_HEADING = 80
 
 
 class Run(NamedTuple):
@@ -48,6 +49,16 @@ class Region:
         heading = self.layout and self.layout.heading
         inside = set(heading.descendants) if heading else set()
         return next((index for index, run in enumerate(self.runs) if run.node in inside), 0) if inside else 0
+
+    @cached_property
+    def prose_length(self) -> int:
+        return sum(len(run.text) for run in self.runs if len(run.text) > 80 and self.is_own(run.element))
+
+    def lines_by_heading(self) -> Iterator[tuple[str, Element]]:
+        """The subject's short runs, from the heading on."""
+        for run in self.runs[self.heading_index : self.heading_index + _NEAR_HEADING]:
+            if len(run.text) <= 60 and self.is_own(run.element):
+                yield run.text, run.element
 
     def distance(self, element: Element) -> int | None:
         return self.layout.distance(element) if self.layout else 0

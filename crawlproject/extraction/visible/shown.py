@@ -11,11 +11,12 @@ from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.numbers import CURRENCY
 from crawlproject.extraction.values import listed
 from crawlproject.extraction.visible.counts import Counts
-from crawlproject.extraction.visible.cues import CUES
+from crawlproject.extraction.visible.cues import CUES, named_link
 from crawlproject.extraction.visible.labels import Labels
 from crawlproject.extraction.visible.names import Names
 from crawlproject.extraction.visible.prices import Price, leading_price, shown_prices
 from crawlproject.extraction.visible.region import Region
+from crawlproject.extraction.visible.timing import TIMED, Timing
 from crawlproject.extraction.wording import key_of, phrase
 
 # Their names are common words, and an element so named is seldom the value.
@@ -43,7 +44,9 @@ class Shown:
             yield from (fact for fact in pay if CURRENCY.search(str(fact.raw)))
         if field.kind == "object" and field.concept.form == "pairs":
             yield Fact(self.labels.pairs(), "labels")
-        if concept != "price":
+        if concept in TIMED:
+            yield from Timing(self.region, self.labels).facts(field)
+        elif concept != "price":
             keys = field.own_keys if concept in _SYNONYMS_AS_LABELS_MISLEAD else field.keys
             if field.concept.form in ("low end", "high end"):
                 keys += CONCEPTS["salary"].keys
@@ -52,10 +55,14 @@ class Shown:
             is_list = field.concept.form == "lines"
             yield from sorted(facts, key=lambda fact: len(listed(fact.raw)) < 2) if is_list else facts
         is_count = (
-            field.kind in ("number", "integer") or field.concept.form == "number" or concept in ("area", "servings")
+            field.kind in ("number", "integer")
+            or field.concept.form == "number"
+            or concept in ("area", "servings", "reading_time")
         )
         if is_count and concept != "rating":
             yield from self._counts.facts(field)
+        if field.concept.form == "url" and concept in ("", "website"):
+            yield from named_link(self.region, field.keys)
         if concept in CUES:
             yield from CUES[concept](self.region)
         if concept not in _NOT_BY_NAME:

@@ -62,7 +62,7 @@ class Row:
                 if target := cell.select_one("img" if field.concept.name == "image" else "a[href]"):
                     yield Fact(address_of(target), source)
         elif index is not None and cells:
-            yield Fact(text_of(cells[0]), source)
+            yield Fact(text_of(cells[0]), source, label=self._columns.headings[index])
 
     def groups(self, field: Field) -> Iterator[list[Group]]:
         return iter(())
