@@ -99,6 +99,8 @@ def _why_so_little(job: Job, results: Results) -> str:
 
 def _command_to_go_on(job: Job) -> str | None:
     resume = f"crawlproject resume {job.id}"
+    if job.error_code == "storage_error":
+        return None
     if job.stop_reason in ("max_pages", "max_items"):
         return f"{resume} --{job.stop_reason.replace('_', '-')} N"
     if job.status in ("stopped", "interrupted") or job.stop_reason == "max_seconds":

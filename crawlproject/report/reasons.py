@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from crawlproject.model.jobs import UrlState
+
 
 class Reason(NamedTuple):
     meaning: str
@@ -30,3 +32,8 @@ REASONS = {
     "not_relevant": Reason("it is not what the instruction asks for", "reword instruction, or use keep instead"),
     "private_address": Reason("it is at a private address", "allow the address with --allow-net"),
 }
+
+
+def state_with(reason: str | None) -> UrlState:
+    """Where to look for the URLs that have this reason."""
+    return "skipped" if reason is None or reason in REASONS else "failed"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,9 @@ from crawlproject.report.listing import record_data, record_facts
 from crawlproject.report.reasons import REASONS
 from crawlproject.scope.rules import LinkRules
 from crawlproject.store.results import Results
+
+# It starts with a name that has no dot, port or scheme, as `docs/install` does.
+_FIRST_FOLDER = re.compile(r"([\w%-]+)(?:[/?]|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +75,8 @@ def _fate(job: Job, results: Results, text: str) -> Answer:
 
 
 def _url_meant(text: str, rules: LinkRules) -> str:
+    if (folder := _FIRST_FOLDER.match(text)) and folder[1] != rules.start.authority:
+        text = f"/{text}"
     try:
         on_site = page_url(rules.start.origin, text) if text.startswith("/") else None
         return on_site or typed_url(text)

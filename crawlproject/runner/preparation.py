@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
 
 # These annotations tell how a request arrived, and not what it asked for.
-_INCIDENTAL = ("origin", "warning")
+_INCIDENTAL = ("origin", "warning", "spellings")
 
 
 def store_job(

@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 from tests.dialects.sites import HERB_SCHEMA, HERBS, LINKED, NOT_ALLOWED, herb, paths, until
 from tests.support.product import wait_until
+from tests.support.sites import page
 
 
 @pytest.fixture
@@ -153,6 +154,20 @@ def test_scrape_formats(client, site):
     product = client.scrape(mint.metadata.url, formats=["product"]).product
     [variant] = product.variants
     assert (product.title, variant.price.amount, variant.availability.in_stock) == ("Mint", 2.5, True)
+
+
+def test_documents_and_errors_have_the_urls_as_typed(client, serve):
+    head = '<meta name=Keywords content="tea, café"><link rel="shortcut icon" href=i.png><meta name=robots content="">'
+    head += '<meta property="article:tag" content=Green><meta property="article:tag" content=Black>'
+    site = serve({"/": page("Home", head=head), "/caf%C3%A9": page("Café"), "/tea": page("Tea")})
+    urls = [site.origin, site.url("/café"), site.url("/tea#green"), site.url("/thé")]
+    job_id = client.start_batch_scrape(urls, timeout=30_000, parsers=[]).id
+    found = [document.metadata for document in ended(client.get_batch_scrape_status, job_id).data]
+    errors = client.get_batch_scrape_errors(job_id).errors
+    assert [*(metadata.source_url for metadata in found), *(error.url for error in errors)] == urls
+    home = found[0]
+    assert (home.url, home.favicon) == (site.url(), site.url("/i.png"))
+    assert (home.keywords, home.article_tag, home.robots) == ("tea, café", "Green, Black", None)
 
 
 def test_include_and_exclude_tags(client, site):

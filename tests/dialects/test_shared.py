@@ -9,6 +9,7 @@ from crawlproject.server.dialects import firecrawl, scrapegraph, spidra, zenrows
 from crawlproject.server.dialects.paths import path_regex
 from crawlproject.server.dialects.signatures import webhook_secrets
 from crawlproject.store.database import Database
+from tests.dialects.sites import until
 
 UNANCHORED = ["-old", ":80", "blog", "blog/.*", ".*blog.*", "example", "a.*b", r"/docs/v\d+$", r"\.pdf$", r"[^/]+/a\$"]
 ANCHORED = ["^/blog", "^/blog/.*$", "^blog", "^/$", "^/(blog|docs)/", "blog|^/docs", "(^|/)v2", "(?i)^/BLOG"]
@@ -65,13 +66,13 @@ def test_a_bad_request_is_the_callers_error_on_every_route(http, body):
 @pytest.mark.parametrize(
     ("path", "start", "options"),
     [
-        ("/v1/crawls", "url", {"output_format": "", "max_pages": 1}),
-        ("/v1/crawl", "url", {"prompt": "", "webhook_url": "", "extraction_mode": False, "max_pages": 1}),
-        ("/api/crawl", "baseUrl", {"crawlInstruction": "", "proxyCountry": "", "maxPages": 1}),
+        ("/v1/crawls", "url", {"output_format": "", "webhook": {}, "max_pages": 1}),
+        ("/v1/crawl", "url", {"prompt": "", "webhook_url": "", "schema": {}, "extraction_mode": False, "max_pages": 1}),
+        ("/api/crawl", "baseUrl", {"crawlInstruction": "", "proxyCountry": "", "includePaths": [""], "maxPages": 1}),
         ("/v2/crawl", "url", {"prompt": "", "scrapeOptions": {"location": {"country": ""}}, "limit": 1}),
     ],
 )
-def test_empty_text_counts_as_left_out(http, site, path, start, options):
+def test_what_is_empty_counts_as_left_out(http, site, path, start, options):
     reply = http.post(path, json={start: site.url("/blog/spring"), **options})
     assert reply.is_success, reply.text
 
@@ -108,3 +109,17 @@ def test_a_call_that_is_not_served_is_refused_in_its_vendors_shape(server, call,
     reply = httpx.request(method, server.url + path, headers={key_header: "any"}, trust_env=False)
     assert (reply.status_code, set(reply.json())) == (status, fields)
     assert (call in reply.text) == (fields != {"error"})
+
+
+@pytest.mark.parametrize(
+    ("path", "start", "options", "id_name"),
+    [
+        ("/v1/crawl", "url", {"extraction_mode": False, "include_paths": ["/blog/spring"]}, "task_id"),
+        ("/api/crawl", "baseUrl", {"includePaths": ["/blog/spring"]}, "jobId"),
+        ("/v2/crawl", "url", {"includePaths": ["/blog/spring"]}, "id"),
+    ],
+)
+def test_a_crawl_that_finds_nothing_says_why(http, site, path, start, options, id_name):
+    job_id = http.post(path, json={start: site.url(), **options}).json()[id_name]
+    reply = until(lambda: http.get(f"{path}/{job_id}"), lambda reply: reply.json()["status"] == "completed")
+    assert "include is a fence" in reply.text

@@ -46,6 +46,12 @@ def test_a_crawl_of_urls_has_the_defaults_and_never_its_start_page(client, site)
     assert (refusal.value.status_code, refusal.value.code) == (404, "content_not_found")
 
 
+def test_a_resume_with_a_higher_limit_adds_results(client, site, server):
+    crawl_id = crawl(client, site.url(), max_items=2).crawl_id
+    server.api.post(f"/jobs/{crawl_id}/resume", json={"max_items": 50})
+    assert paths(row.url for row in ended(client, crawl_id).results) == LINKED[1:]
+
+
 def test_html_is_the_page_as_it_was_sent_and_cannot_run(client, site, http):
     done = crawl(client, site.url(), output_format="html")
     rows = {path_of(row.url): row for row in done.results}

@@ -359,3 +359,9 @@ def test_http_needs_the_key_and_takes_any_host_name(server, path):
     assert "crawl_create" in post(Authorization=f"Bearer {server.key}").text
     with Agent(by_http(server.url + path, server.key), mode="legacy") as agent:
         assert agent.call("crawl_list")["ok"]
+
+
+def test_empty_arguments_are_left_out_and_advice_names_tools(agent, site):
+    assert agent.call("extract", url=site.url("/shop/mug"), schema={}, selectors={})["data"]["price"] == 7
+    crawl = agent.crawl(url=site.url(), exclude_patterns="about", max_items=2, webhook={})
+    assert crawl["note"].startswith("1 page failed; crawl_report says why. It reached max_items; for more, start again")

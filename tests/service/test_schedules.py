@@ -136,3 +136,11 @@ def test_a_server_fires_a_schedule_and_compares_each_run_with_its_last(server, s
     assert server.api.delete(f"/schedules/{ticking['id']}").status_code == 204
     assert product.run("schedule", "remove", "docs").returncode == 0
     assert server.api.get("/schedules").json() == {"schedules": []}
+
+
+def test_any_name_finds_its_schedule_and_a_misspelt_property_is_named(server):
+    body = {"url": "http://127.0.0.1:9/", "cron": "@yearly"}
+    assert "time_zone?" in server.api.post("/schedules", json=body | {"timezone": "UTC"}).json()["error"]["detail"]
+    server.api.post("/schedules", json=body | {"name": "docs/nightly"})
+    assert server.api.post("/schedules/docs%2Fnightly/pause").json()["paused"]
+    assert server.api.delete("/schedules/docs/nightly").status_code == 204

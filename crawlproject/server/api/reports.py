@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Response
 
 from crawlproject.model.jobs import UrlState
 from crawlproject.report.listing import record_data, report_data
+from crawlproject.report.reasons import state_with
 from crawlproject.report.why import explain
 from crawlproject.server.api.shapes import JobShape, UrlList
 from crawlproject.server.bodies import json_reply
@@ -31,12 +32,13 @@ def get_report(service: TheService, job: TheJob) -> Response:
 def list_urls(
     service: TheService,
     job: TheJob,
-    state: UrlState = "skipped",
+    state: UrlState | None = None,
     reason: Annotated[str | None, Query(pattern="^[a-z0-9_]+$")] = None,
     cursor: Annotated[int, Query(ge=-1, le=LAST_POSITION)] = -1,
     limit: Annotated[int, Query(ge=1, le=5000)] = 200,
 ) -> Response:
-    records = Results(service.database, job).records(state, reason, limit + 1, cursor)
+    """Without `state`, the skipped ones, or the failed ones if `reason` is a cause of failure."""
+    records = Results(service.database, job).records(state or state_with(reason), reason, limit + 1, cursor)
     return json_reply({"urls": list(map(record_data, records[:limit])), "next_cursor": next_cursor(records, limit)})
 
 

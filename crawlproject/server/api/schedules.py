@@ -6,7 +6,9 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from crawlproject.model.parameter_errors import unknown_parameter
 from crawlproject.model.schedules import Timetable
+from crawlproject.model.spec import JobSpec
 from crawlproject.report.summary import job_data
 from crawlproject.server.api.shapes import JobShape, ScheduleShape, body_of
 from crawlproject.server.bodies import JsonObject, taken_from
@@ -35,6 +37,8 @@ def add_schedule(service: TheService, body: JsonObject) -> dict[str, Any]:
     cron = taken_from(body, "cron", str, "text such as '0 3 * * *'") or ""
     timetable = Timetable.parse(cron, taken_from(body, "time_zone", str, "a name such as Europe/Berlin") or "UTC")
     name = taken_from(body, "name", str, "text")
+    if unknown := next((key for key in body if key not in JobSpec.model_fields), None):
+        raise unknown_parameter(unknown, [*_PROPERTIES, *SCHEDULE_PARAMETERS])
     spec = schedules.scheduled_spec(body)
     service.check_addresses(spec)
     return schedule_data(schedules.add_schedule(service.database, spec, timetable, name, service.allowed_networks))
@@ -45,28 +49,28 @@ def list_schedules(service: TheService) -> dict[str, Any]:
     return {"schedules": list(map(schedule_data, ScheduleStore(service.database).all()))}
 
 
-@router.get("/{schedule}", response_model=ScheduleShape)
+@router.get("/{schedule:path}", response_model=ScheduleShape)
 def get_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     return schedule_data(ScheduleStore(service.database).find(schedule))
 
 
-@router.post("/{schedule}/pause", response_model=ScheduleShape)
+@router.post("/{schedule:path}/pause", response_model=ScheduleShape)
 def pause_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     return schedule_data(schedules.set_paused(service.database, schedule, True))
 
 
-@router.post("/{schedule}/resume", response_model=ScheduleShape)
+@router.post("/{schedule:path}/resume", response_model=ScheduleShape)
 def resume_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     return schedule_data(schedules.set_paused(service.database, schedule, False))
 
 
-@router.post("/{schedule}/run", status_code=202, response_model=JobShape)
+@router.post("/{schedule:path}/run", status_code=202, response_model=JobShape)
 def run_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     """Queue a run now, besides the timetable."""
     return job_data(schedules.run_now(service.database, schedule))
 
 
-@router.delete("/{schedule}", status_code=204)
+@router.delete("/{schedule:path}", status_code=204)
 def delete_schedule(service: TheService, schedule: str) -> None:
     """Its jobs stay."""
     store = ScheduleStore(service.database)

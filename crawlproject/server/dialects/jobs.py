@@ -12,6 +12,7 @@ from crawlproject.model.jobs import Job, JobKind, Submission
 from crawlproject.model.language_models import ModelUsage
 from crawlproject.model.parameter_types import LARGEST_COUNT
 from crawlproject.model.spec import JobSpec
+from crawlproject.report.advice import notes_on
 from crawlproject.server.dialects.options import named_as, without_nulls
 from crawlproject.service.service import Service
 from crawlproject.store.database import Database
@@ -72,6 +73,12 @@ def standing_of(database: Database, job: Job) -> str:
 def why_it_ended(job: Job) -> str | None:
     """For a job that did not complete."""
     return "the job was cancelled" if job.status == "stopped" else job.error_detail or job.error_code
+
+
+def warnings_of(database: Database, job: Job) -> list[str]:
+    """A job that found nothing says why, as a vendor's client has no report to ask for."""
+    is_empty = job.status == "completed" and not job.progress.returned
+    return notes_on(job, Results(database, job)) if is_empty else job.progress.notes
 
 
 def missed_pages(results: Results) -> list[str]:

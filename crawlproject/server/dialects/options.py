@@ -18,7 +18,7 @@ _UNION_MEMBER = re.compile(r"int|str|.*\]")
 
 
 class Options(BaseModel):
-    """An option that is null or empty text counts as left out."""
+    """An option that is null or empty counts as left out."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, allow_inf_nan=False)
 
@@ -35,7 +35,7 @@ class Options(BaseModel):
         if not isinstance(given, Mapping):
             raise ValueError("should be an object")
         for name, why in cls.REFUSED.items():
-            if given.get(name) and given[name] not in ("false", "False"):
+            if given.get(name) and given[name] not in ("false", "False", "0"):
                 raise ValueError(f"{name}: is not supported; {why}")
         given = without_blanks(given)
         for name, why in cls.ALWAYS_ON.items():
@@ -83,5 +83,5 @@ def without_nulls(document: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def without_blanks(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Clients send null or empty text for what is not set."""
-    return {name: value for name, value in options.items() if value not in (None, "")}
+    """Clients send null, or an empty text, list or object, for what is not set."""
+    return {name: value for name, value in options.items() if value not in (None, "", [], {})}

@@ -8,7 +8,8 @@ from typing import Any
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import is_removed
-from crawlproject.report.advice import advice_for
+from crawlproject.model.wording import counted
+from crawlproject.report.advice import notes_on
 from crawlproject.report.summary import job_data
 from crawlproject.server.cursors import cursor_number
 from crawlproject.server.dialects.options import without_nulls
@@ -85,9 +86,19 @@ class CrawlView:
     def advice(self) -> list[str]:
         is_empty = self._crawl.is_zenrows and self.job.status == "completed" and not self._crawl.count
         notes = ["There are no results: the start page itself is never one."] if is_empty else []
-        return notes + advice_for(self.job, self._results)
+        return notes + advice_to_agent(self.job, self._results)
 
     def _with_facts(self, results: list[dict[str, Any]], after: int) -> Iterator[dict[str, Any]]:
         for result, (_, row) in zip(results, rows_after(self._database, self.job, after, len(results)), strict=False):
             facts = {name: row[name] for name in _ROW_FACTS if name in row}
             yield ({"url": row["url"]} if is_removed(row) else result) | facts
+
+
+def advice_to_agent(job: Job, results: Results) -> list[str]:
+    """An agent has tools, and may have no command line to resume a job with."""
+    notes = notes_on(job, results)
+    if job.progress.failed and job.error_code is None:
+        notes.append(f"{counted(job.progress.failed, 'page')} failed; crawl_report says why.")
+    if job.status == "completed" and job.stop_reason:
+        notes.append(f"It reached {job.stop_reason}; for more, start again with a higher one.")
+    return notes

@@ -14,7 +14,7 @@ from crawlproject.server.callers import origin_of
 from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.firecrawl.documents import Documents
-from crawlproject.server.dialects.firecrawl.replies import answer, state_of, warning_about
+from crawlproject.server.dialects.firecrawl.replies import answer, state_of, url_as_typed, warning_about
 from crawlproject.server.dialects.firecrawl.scrape_options import DIALECT, OPTION_NAMES
 from crawlproject.server.dialects.firecrawl.translation import (
     CRAWL_OPTION_NAMES,
@@ -105,7 +105,7 @@ def get_errors(service: TheService, job: _TheJob) -> Response:
     if job.submission.kind == "batch":
         # Each of these was asked for by name.
         missed += [record for record in results.records("skipped") if record.reason != "robots_txt"]
-    blocked = [record.url for record in results.records("skipped", "robots_txt")]
+    blocked = [url_as_typed(job, record.url) for record in results.records("skipped", "robots_txt")]
     return json_reply({"errors": [_error(job, record) for record in missed], "robotsBlocked": blocked})
 
 
@@ -119,4 +119,5 @@ def _started(request: Request, job: Job) -> dict[str, Any]:
 
 def _error(job: Job, record: UrlRecord) -> dict[str, Any]:
     cause = "; ".join(record_facts(record)) or record.reason
-    return {"id": f"{job.id}-{record.number}", "url": record.url, "code": record.reason, "error": cause}
+    url = url_as_typed(job, record.url)
+    return {"id": f"{job.id}-{record.number}", "url": url, "code": record.reason, "error": cause}

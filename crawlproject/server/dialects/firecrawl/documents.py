@@ -18,7 +18,8 @@ from crawlproject.model.pages import Row, StoredPage
 from crawlproject.model.profiles import JobProfile
 from crawlproject.model.spec import JobSpec
 from crawlproject.model.wording import precise_iso_time
-from crawlproject.server.dialects.firecrawl.replies import warning_about
+from crawlproject.server.dialects.firecrawl.head import head_metadata
+from crawlproject.server.dialects.firecrawl.replies import url_as_typed, warning_about
 from crawlproject.server.dialects.jobs import uuid_of
 from crawlproject.server.dialects.options import without_nulls
 from crawlproject.server.dialects.routing import Linker
@@ -98,14 +99,15 @@ class Documents:
 
     def _metadata(self, position: int, page: StoredPage) -> dict[str, Any]:
         row = page.row
-        found = row["metadata"] or {}
+        found, source_url = row["metadata"] or {}, self._requested_url(row)
         return without_nulls(
             {
                 "title": row["title"],
                 **{name: found.get(ours) for name, ours in _METADATA.items()},
                 **{name: found.get("opengraph", {}).get(ours) for name, ours in _OPENGRAPH.items()},
+                **(head_metadata(source_of(page)) if page.response else {}),
                 "url": row["url"],
-                "sourceURL": self._url_as_given(row),
+                "sourceURL": url_as_typed(self._job, source_url),
                 "statusCode": row["http_status"],
                 "contentType": page.response and source_of(page).content_type,
                 "scrapeId": uuid_of(self._job, position),
@@ -113,7 +115,7 @@ class Documents:
             }
         )
 
-    def _url_as_given(self, row: Row) -> str:
+    def _requested_url(self, row: Row) -> str:
         url: str = row["url"]
         if row["depth"] != 0:
             return url

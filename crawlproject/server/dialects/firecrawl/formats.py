@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from crawlproject.model.extraction import AUTO
 from crawlproject.server.dialects.firecrawl.unknown_fields import LenientOptions
@@ -68,8 +68,11 @@ class Parse(LenientOptions):
     rules: dict[str, Rule | str]
 
 
-class Formats(CamelOptions):
+class Formats(BaseModel):
     """By type, although they are sent as a list. An unknown type asks for content, so it is refused."""
+
+    # It is no `Options`, to which a format with no options of its own would count as left out.
+    model_config = CamelOptions.model_config
 
     markdown: Plain | None = None
     html: Plain | None = None

@@ -8,7 +8,7 @@ from fastapi import Request, Response
 
 from crawlproject.model.jobs import Job
 from crawlproject.server.bodies import json_reply
-from crawlproject.server.dialects.jobs import standing_of, why_it_ended
+from crawlproject.server.dialects.jobs import standing_of, warnings_of, why_it_ended
 from crawlproject.server.dialects.options import without_nulls
 from crawlproject.server.failures import Failure
 from crawlproject.service.pages import page_count
@@ -43,7 +43,7 @@ def state_of(database: Database, job: Job) -> dict[str, Any]:
             "creditsUsed": completed,
             "error": error,
             # The SDK shows only the warning.
-            **warning_about(job, error or " ".join(job.progress.notes)),
+            **warning_about(job, error or " ".join(warnings_of(database, job))),
         }
     )
 
@@ -52,3 +52,8 @@ def warning_about(job: Job, news: str | None = None) -> dict[str, str]:
     """The `warning` of a reply, if there is one: the news, and the fields of the request that were ignored."""
     warning = " ".join(filter(None, (news, job.submission.annotations.get("warning"))))
     return {"warning": warning} if warning else {}
+
+
+def url_as_typed(job: Job, url: str) -> str:
+    """Callers match results to their own list by it."""
+    return str(job.submission.annotations.get("spellings", {}).get(url, url))

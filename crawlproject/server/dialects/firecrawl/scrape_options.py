@@ -89,7 +89,7 @@ class PageOptions(FirecrawlOptions):
     location: Location = Location()
     proxy: Literal["basic", "stealth", "enhanced", "auto"] = "basic"
     max_age: Annotated[float, Field(ge=0), NUMBER] = 0
-    parsers: Annotated[list[Annotated[PdfParser, BeforeValidator(_as_parser)]], Field(min_length=1)] | None = None
+    parsers: tuple[Annotated[PdfParser, BeforeValidator(_as_parser)], ...] = ()
     # A frame is a link to its page.
     include_frames: Literal[False, "auto"] = False
 

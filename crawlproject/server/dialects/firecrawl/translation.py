@@ -28,6 +28,7 @@ EXTRACT_OPTION_NAMES = OPTION_NAMES | {"url": "urls"}
 _Sitemap = Literal["include", "skip", "only"]
 _Event = Literal["started", "page", "completed", "failed"]
 _MOST_EXTRACTED_PAGES = 100
+_PAGE_TIMEOUT_MS = 30_000
 
 
 class Webhook(LenientOptions):
@@ -46,7 +47,8 @@ _Webhook = Annotated[Webhook, BeforeValidator(lambda given: {"url": given} if is
 
 
 class EachPageOptions(PageOptions):
-    REFUSED: ClassVar = {**PageOptions.REFUSED, "timeout": "only a single scrape has a time limit of its own"}
+    # Only a single scrape has a time limit of its own. Here ours hold, so a tighter one cannot be kept.
+    timeout: Annotated[int, Field(ge=_PAGE_TIMEOUT_MS), NUMBER] | None = None
 
 
 class ScrapeOptions(PageOptions):
@@ -55,6 +57,9 @@ class ScrapeOptions(PageOptions):
 
     def parameters(self) -> dict[str, Any]:
         return self.page_parameters() | {"url": self.url}
+
+    def annotations(self) -> dict[str, Any]:
+        return super().annotations() | _spellings([self.url])
 
 
 class BatchOptions(EachPageOptions):
@@ -72,6 +77,9 @@ class BatchOptions(EachPageOptions):
             "concurrency": self.max_concurrency,
             "webhook": self.webhook and self.webhook.parameter(),
         }
+
+    def annotations(self) -> dict[str, Any]:
+        return super().annotations() | _spellings(self.urls)
 
 
 class CrawlOptions(FirecrawlOptions):
@@ -116,7 +124,7 @@ class CrawlOptions(FirecrawlOptions):
 
     def annotations(self) -> dict[str, Any]:
         shown = self.model_dump(by_alias=True, exclude={"url", "webhook", "scrape_options"}, exclude_none=True)
-        return self.scrape_options.annotations() | {"options": shown}
+        return self.scrape_options.annotations() | {"options": shown} | _spellings([self.url])
 
     def _patterns(self, name: str, expressions: tuple[str, ...]) -> list[str]:
         try:
@@ -184,6 +192,12 @@ class ExtractOptions(FirecrawlOptions):
 
 def invalid_urls(urls: list[str]) -> list[str]:
     return [url for url in urls if not _is_valid(url)]
+
+
+def _spellings(urls: list[str]) -> dict[str, dict[str, str]]:
+    """How each URL was first typed, where the job writes it in another way."""
+    typed = {typed_url(url): url for url in reversed(urls) if _is_valid(url)}
+    return {"spellings": {ours: theirs for ours, theirs in typed.items() if ours != theirs}}
 
 
 def _usable(urls: list[str], ignores_invalid: bool) -> list[str]:

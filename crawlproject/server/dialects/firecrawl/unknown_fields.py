@@ -36,7 +36,7 @@ def _unknown_in(value: object, path: str) -> Iterator[str]:
     if isinstance(value, BaseModel):
         for name, field in type(value).model_fields.items():
             yield from _unknown_in(getattr(value, name), f"{path}{field.alias}.")
-    elif isinstance(value, dict | list):
+    elif isinstance(value, dict | list | tuple):
         for key, member in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(member, BaseModel):
                 yield from _unknown_in(member, f"{path}{str(key)[:80]}.")

@@ -9,7 +9,7 @@ import orjson
 from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
 from crawlproject.model.wording import precise_iso_time
-from crawlproject.server.dialects.jobs import missed_pages, seconds_taken, uuid_of, why_it_ended
+from crawlproject.server.dialects.jobs import missed_pages, seconds_taken, uuid_of, warnings_of, why_it_ended
 from crawlproject.server.dialects.signatures import scrapegraph_secret
 from crawlproject.service.pages import page_at, rows_after
 from crawlproject.service.sources import source_text
@@ -75,5 +75,5 @@ def _crawl_result(database: Database, job: Job) -> dict[str, Any]:
         "pages_processed": len(rows),
         "credits_used": len(rows),
         "elapsed_time": round(seconds_taken(job), 3),
-        "warnings": job.progress.notes + failures,
+        "warnings": warnings_of(database, job) + failures,
     }

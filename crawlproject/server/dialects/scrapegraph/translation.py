@@ -39,7 +39,12 @@ class Rules(Options):
 
 
 class _Fetching(Options):
-    REFUSED: ClassVar = {"mock": "use the client's own mock mode", "branding": "a site's look is not analysed"}
+    REFUSED: ClassVar = {
+        "mock": "use the client's own mock mode",
+        "branding": "a site's look is not analysed",
+        # Firecrawl's clients send it, and their version 1 has the same paths.
+        "origin": "this path is ScrapeGraphAI's, and of Firecrawl's API only version 2 is served",
+    }
 
     headers: dict[str, str] | None = None
     render_heavy_js: bool = False

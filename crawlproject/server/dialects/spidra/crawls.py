@@ -13,7 +13,15 @@ from crawlproject.model.jobs import Job, Submission
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.cursors import Position
 from crawlproject.server.dependencies import TheService
-from crawlproject.server.dialects.jobs import find_job, part_of, queue_job, tokens_in, uuid_of, why_it_ended
+from crawlproject.server.dialects.jobs import (
+    find_job,
+    part_of,
+    queue_job,
+    tokens_in,
+    uuid_of,
+    warnings_of,
+    why_it_ended,
+)
 from crawlproject.server.dialects.options import named_as
 from crawlproject.server.dialects.routing import TheLinker, keyed_router
 from crawlproject.server.dialects.spidra import results
@@ -83,7 +91,8 @@ def get_crawl(service: TheService, link: TheLinker, job: _TheJob) -> Response:
     elif status == "completed":
         rows = rows_after(service.database, job, 0, _FIRST_PAGES)
         reply["result"] = [results.result_row(row) | results.content_links(link, job, at) for at, row in rows]
-        reply |= {"totalPages": count, "resultTruncated": count > _FIRST_PAGES, "warnings": job.progress.notes}
+        reply |= {"totalPages": count, "resultTruncated": count > _FIRST_PAGES}
+        reply["warnings"] = warnings_of(service.database, job)
     return json_reply(reply)
 
 
@@ -110,7 +119,8 @@ def report(service: TheService, job: _TheJob, reason: str = "", offset: Position
     if not job.has_ended:
         return json_reply({"status": "success", "report": None, "message": "The report is ready when the crawl ends."})
     found = results.report_of(service.database, job, reason or None, offset, min(limit, _MOST_SKIPPED_URLS))
-    return json_reply({"status": "success", "report": found, "message": " ".join(job.progress.notes) or None})
+    message = " ".join(warnings_of(service.database, job))
+    return json_reply({"status": "success", "report": found, "message": message or None})
 
 
 @router.post("/{job_id}/extract")

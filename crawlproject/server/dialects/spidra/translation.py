@@ -36,10 +36,12 @@ def _path_pattern(text: str) -> str:
     return path_regex(text) if _REGEX_SIGN.search(text) else text
 
 
-_Path = Annotated[str, AfterValidator(_path_pattern)]
+_Paths = Annotated[list[str], AfterValidator(lambda texts: [_path_pattern(text) for text in texts if text.strip()])]
 
 
 class _Fetching(CamelOptions):
+    REFUSED: ClassVar = {"formats": "this path is Spidra's, and of ScrapeGraphAI's API only version 1 is served"}
+
     use_proxy: bool = False
     proxy_country: str | None = None
     cookies: _Text = None
@@ -69,8 +71,8 @@ class CrawlOptions(_Fetching, ExtractOptions):
     crawl_instruction: str = ALL_PAGES
     max_pages: Count = 5
     max_depth: Annotated[int, NUMBER] | None = None
-    include_paths: list[_Path] | None = None
-    exclude_paths: list[_Path] | None = None
+    include_paths: _Paths | None = None
+    exclude_paths: _Paths | None = None
     allow_subdomains: bool = False
     crawl_entire_domain: bool = False
     ignore_query_params: bool = False

@@ -41,7 +41,7 @@ class Crawl:
         self._job = job
         self._results = Results(database, job)
         self.is_zenrows = job.submission.dialect == DIALECT
-        self._options = job.submission.annotations if self.is_zenrows else _options_of(job)
+        self._options = _zenrows_options_of(job) if self.is_zenrows else _options_of(job)
         self.output_format: str | None = self._options.get("output_format")
         first = next(self._results.published(0, 1), None)
         # 1 if the first stored page is the start page, which is no result.
@@ -136,6 +136,12 @@ class Crawl:
 def _content_of(page: StoredPage) -> str:
     """The source, if the page was read with its response. A PDF has none, so its HTML stands in."""
     return str((source_text(page) or page.row["html"]) if page.response else page.row["markdown"])
+
+
+def _zenrows_options_of(job: Job) -> dict[str, Any]:
+    """A resume may have changed the limits. The job's max_items has room for the start page."""
+    ours = _options_of(job)
+    return job.submission.annotations | {"max_items": ours["max_items"] - 1, "max_pages": ours["max_pages"]}
 
 
 def _options_of(job: Job) -> dict[str, Any]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.types import CallToolResult
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Submission
 from crawlproject.model.parameter_groups import DATA_PARAMETERS
+from crawlproject.model.parameter_types import as_list
 from crawlproject.model.spec import JobSpec
 from crawlproject.server.dialects.zenrows.translation import OPTION_NAMES, CrawlOptions, CrawlWebhook, crawl_job
 from crawlproject.server.mcp.replies import json_reply
@@ -28,13 +29,14 @@ _WORDINGS = {
     "exclude": "As exclude_patterns, but also with globs and regular expressions.",
     "formats": "What to make of each page. The first is what crawl_content gives unless told otherwise.",
 }
+_Texts = Annotated[list[str], BeforeValidator(as_list)]
 
 
 class _Request(Arguments):
-    include_patterns: list[str] | None = Field(
+    include_patterns: _Texts | None = Field(
         None, description="Open only URLs that contain one of these texts. To pass through other pages, use keep."
     )
-    exclude_patterns: list[str] | None = Field(None, description="Never open URLs that contain one of these texts.")
+    exclude_patterns: _Texts | None = Field(None, description="Never open URLs that contain one of these texts.")
     output_format: Literal["markdown", "html"] | None = Field(
         None, description="Gives each result a content_url, for its Markdown or its HTML as the site sent it."
     )
@@ -53,8 +55,6 @@ def crawl_create(call: Call, given: _Request) -> CallToolResult:
 
 def job_for(given: dict[str, Any]) -> tuple[JobSpec, Submission]:
     """A ZenRows crawl, unless the call asks for results or events that ZenRows does not have."""
-    # Some clients fill in every list.
-    given = {name: value for name, value in given.items() if value != []}
     for ours, theirs in OPTION_NAMES.items():
         if ours in given and theirs in given:
             raise InvalidParameterError(f"{ours}: give either {ours} or {theirs}; plain text works in both")
@@ -74,6 +74,7 @@ def _is_our_webhook(webhook: Any) -> bool:
 
 def _own_job(given: dict[str, Any]) -> tuple[JobSpec, Submission]:
     """It has ZenRows' defaults all the same, so that one more option does not change how far a crawl goes."""
+    given = dict(given)
     output_format = given.pop("output_format", None)
     formats = given.pop("formats", [] if output_format else ["markdown"])
     exact = {"formats": [output_format, *_as_sequence(formats)] if output_format else formats}

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, DATA_PARAMETERS
 from crawlproject.model.spec import JobSpec
-from crawlproject.report.advice import advice_for
 from crawlproject.server.mcp.bounds import leading
 from crawlproject.server.mcp.replies import json_reply, note
 from crawlproject.server.mcp.tool import READS_WEB, Arguments, Call, Tool
+from crawlproject.server.mcp.views import advice_to_agent
 from crawlproject.service import on_demand
 from crawlproject.store.results import Results
 
@@ -30,7 +30,7 @@ async def map(call: Call, given: _Map) -> CallToolResult:
     spec = await asyncio.to_thread(JobSpec.parse, {"url": given.url} | _MAP_DEFAULTS | call.parameters)
     job, rows = await on_demand.map_site(call.service, spec, given.search)
     links = leading({"url": row["url"], "title": row["title"]} for row in rows)
-    notes = await asyncio.to_thread(lambda: advice_for(job, Results(call.service.database, job)))
+    notes = await asyncio.to_thread(lambda: advice_to_agent(job, Results(call.service.database, job)))
     if len(links) < len(rows):
         rest = "narrow search" if given.search else f"call crawl_results with this crawl_id and cursor {len(links)}"
         notes.insert(0, f"These are {len(links)} of {len(rows)} pages. For the others, {rest}.")

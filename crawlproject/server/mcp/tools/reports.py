@@ -11,7 +11,7 @@ from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Job, UrlState
 from crawlproject.report.advice import advice_for
 from crawlproject.report.listing import record_data
-from crawlproject.report.reasons import REASONS
+from crawlproject.report.reasons import REASONS, state_with
 from crawlproject.report.summary import job_data
 from crawlproject.report.why import explain
 from crawlproject.server.cursors import cursor_number, cursor_text, next_cursor
@@ -67,7 +67,7 @@ def _by_reason(results: Results, state: UrlState) -> dict[str, Any]:
 
 
 def _listing(results: Results, given: _Question) -> dict[str, Any]:
-    state = given.state or ("skipped" if given.reason in REASONS else "failed")
+    state = given.state or state_with(given.reason)
     records = results.records(state, given.reason, given.limit + 1, cursor_number(given.cursor, -1))
     urls = leading(without_nulls(record_data(record)) for record in records[: given.limit])
     cursor = cursor_text(next_cursor(records, len(urls)))
