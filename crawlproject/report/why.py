@@ -36,7 +36,7 @@ class Answer:
 
 def explain(job: Job, results: Results, text: str) -> Answer:
     """`text` is a URL, or a path on the start page's site."""
-    answer = _fate(job, results, text)
+    answer = _fate(job, results, text.strip())
     url = answer.record.url if answer.record else answer.url
     change = next((change for change, urls in results.changed_urls().items() if url in urls), None)
     if change is None and job.progress.changes and answer.state == "returned":

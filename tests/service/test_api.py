@@ -73,7 +73,7 @@ def test_the_report_says_why_a_page_is_missing(server, job):
     assert (report["skipped_by_reason"], report["failed_by_reason"]) == ({"exclude_pattern": 1}, {"not_found": 1})
     assert server.api.get(f"/jobs/{job['id']}/urls").json() == {"urls": report["skipped"], "next_cursor": None}
     assert server.api.get(f"/jobs/{job['id']}/urls?reason=not_found").json()["urls"] == report["failed"]
-    for path in ("/private/a", "private/a"):
+    for path in ("/private/a", "private/a", " /private/a "):
         assert server.api.get(f"/jobs/{job['id']}/why", params={"url": path}).json()["pattern"] == "/private/"
 
 

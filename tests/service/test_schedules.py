@@ -143,4 +143,5 @@ def test_any_name_finds_its_schedule_and_a_misspelt_property_is_named(server):
     assert "time_zone?" in server.api.post("/schedules", json=body | {"timezone": "UTC"}).json()["error"]["detail"]
     server.api.post("/schedules", json=body | {"name": "docs/nightly"})
     assert server.api.post("/schedules/docs%2Fnightly/pause").json()["paused"]
+    assert "docs/nightly" in server.api.get("/schedules/", follow_redirects=True).text
     assert server.api.delete("/schedules/docs/nightly").status_code == 204

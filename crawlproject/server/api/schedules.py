@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from fastapi import APIRouter
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from crawlproject.model.parameter_errors import unknown_parameter
 from crawlproject.model.schedules import Timetable
@@ -17,6 +18,14 @@ from crawlproject.service import schedules
 from crawlproject.service.schedules import SCHEDULE_PARAMETERS, schedule_data
 from crawlproject.store.schedules import ScheduleStore
 
+
+class _Name(PathConvertor):
+    """It may hold a slash, but is never empty."""
+
+    regex = ".+"
+
+
+register_url_convertor("name", _Name())
 router = APIRouter(prefix="/schedules", tags=["Schedules"])
 
 _PROPERTIES: dict[str, Any] = {
@@ -49,28 +58,28 @@ def list_schedules(service: TheService) -> dict[str, Any]:
     return {"schedules": list(map(schedule_data, ScheduleStore(service.database).all()))}
 
 
-@router.get("/{schedule:path}", response_model=ScheduleShape)
+@router.get("/{schedule:name}", response_model=ScheduleShape)
 def get_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     return schedule_data(ScheduleStore(service.database).find(schedule))
 
 
-@router.post("/{schedule:path}/pause", response_model=ScheduleShape)
+@router.post("/{schedule:name}/pause", response_model=ScheduleShape)
 def pause_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     return schedule_data(schedules.set_paused(service.database, schedule, True))
 
 
-@router.post("/{schedule:path}/resume", response_model=ScheduleShape)
+@router.post("/{schedule:name}/resume", response_model=ScheduleShape)
 def resume_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     return schedule_data(schedules.set_paused(service.database, schedule, False))
 
 
-@router.post("/{schedule:path}/run", status_code=202, response_model=JobShape)
+@router.post("/{schedule:name}/run", status_code=202, response_model=JobShape)
 def run_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     """Queue a run now, besides the timetable."""
     return job_data(schedules.run_now(service.database, schedule))
 
 
-@router.delete("/{schedule:path}", status_code=204)
+@router.delete("/{schedule:name}", status_code=204)
 def delete_schedule(service: TheService, schedule: str) -> None:
     """Its jobs stay."""
     store = ScheduleStore(service.database)

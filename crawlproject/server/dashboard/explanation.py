@@ -30,7 +30,7 @@ def how_it_worked(request: Request, service: TheService, job: TheJob, url: str =
     results, browsing = Results(service.database, job), Browsing(service.database, job)
     answer = problem = None
     try:
-        answer = explain(job, results, url.strip()) if url.strip() else None
+        answer = explain(job, results, url) if url.strip() else None
     except InvalidParameterError as error:
         problem = str(error).removeprefix("url: ")
     return job_view(
