@@ -69,6 +69,9 @@ def _range_of_days(before: str, after: str, locale: str) -> list[str]:
     if (last := _read_day(after, locale)) is None:
         return []
     written = _read_day(before, locale)
+    lead = re.findall(r"[^\W\d]{5,}", re.split(r"\d", after)[0].lower())
+    if written and not all(word in _MONTHS or word.endswith(("day", "tag", "dag")) for word in lead):
+        return []  # "1 June 2025 - interviews 10 June 2025"
     if (first := written or _completed(before, last, locale)) is None or first > last:
         return []
     opening, closing = read_clocks(before, locale), read_clocks(after, locale)

@@ -49,6 +49,8 @@ _ON_PAGES = {
     **UNITS,
     **_units("mass", {"gr gm gms gramo grama grammi": 1, "t tonnen": 1e6, "st stone": 6350.2932}),
     **_units("length", {"metro metri": 1e3, "yard": 914.4, "pouce pulgada pollici": 25.4}),
+    **_units("length", {"毫米": 1, "厘米 センチ": 10, "米": 1e3}),
+    **_units("mass", {"克": 1, "公斤 千克": 1e3}),
     **_units("area", {"ha": 1e4, "sf": 0.09290304, "quadratmeter metrecarre metrocuadrado kvm квм 平米": 1}),
     **_units("volume", {"dl": 100, "litro litri": 1e3}),
     **_units("calendar", {"mo mos mth monat monate mois mese mesi": 1, "yr jahr jahre an ans ano anni jaar": 12}),
@@ -98,7 +100,9 @@ def in_unit(text: str, unit: str, language: str | None, label: str = "") -> floa
     for sign, replacement in _SIGNS:
         text = sign.sub(replacement, text)
     # "10 x 20 cm" starts with a length, but "6 x 330 ml" may be asked for one bottle or for all.
-    if CURRENCY.search(text.partition("(")[0]) or (wanted.dimension != "length" and _TIMES.search(text)):
+    if wanted.dimension != "length" and _TIMES.search(text):
+        return None
+    if set(CURRENCY.findall(text.partition("(")[0])) - {"Ft"}:  # Here those are feet, not forints.
         return None
     found = _quantities(_TIMES.sub("", text), _ON_PAGES.get(split_label(label)[1], wanted), language)
     if not (quantities := [(count, part) for count, part in found if part.dimension == wanted.dimension]):

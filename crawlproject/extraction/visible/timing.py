@@ -25,7 +25,9 @@ _START_LABELS = ("time", "starttime", "start", "beginn", "uhrzeit", "heure", "ho
 _END_LABELS = ("endtime", "end", "ende", "fin")
 _DAY_LABELS = (*CONCEPTS["date"].keys, *CONCEPTS["start"].keys)
 _OTHER_DATES = ("published", "modified", "deadline", "end")
-_ONLY_HOURS = re.compile(rf"\d\d?(?::\d\d|(?:[.:]\d\d)? ?[ap]\.?m|{UNTIL}\d).{{0,24}}", re.I)
+_ONLY_HOURS = re.compile(
+    rf"\d\d?(?::\d\d|(?:[.:]\d\d)? ?[ap]\.?m|{UNTIL}\d\d?(?:[.:]\d| ?[ap]\.?m| Uhr)).{{0,24}}", re.I
+)
 _LINES_BY_HEADING = 10
 
 
