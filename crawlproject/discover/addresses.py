@@ -52,6 +52,11 @@ def is_front_page(url: str) -> bool:
     return all(part in ("", "home") or folder_language(part) for part in (*address.folders, address.name))
 
 
+def is_source_view(url: str) -> bool:
+    """A manual's copies of its program's code, and of its own markup."""
+    return not {"_modules", "_sources"}.isdisjoint(read_address(url).folders)
+
+
 def folders_above(url: str) -> list[str]:
     return [url[: slash.end()] for slash in re.finditer("/", url.partition("?")[0])][2:]
 

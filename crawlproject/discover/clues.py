@@ -24,11 +24,12 @@ class Clue(NamedTuple):
     filed: Finding = NOTHING
     inherited: Finding = NOTHING
     # Words near a link, which make a page worth a look and no more.
-    hinted: frozenset[int] = frozenset()
+    hinted: Finding = NOTHING
     support: float = 0
     # The next page of a list that names the kind, or shows items of it.
     continues_list: bool = False
     is_priced_out: bool = False
+    is_priced_in: bool = False
     is_card: bool = False
     # The listings that have it as an entry.
     shelves: frozenset[str] = frozenset()
@@ -38,10 +39,11 @@ class Clue(NamedTuple):
             self.named.plus(other.named),
             self.filed.plus(other.filed),
             self.inherited.plus(other.inherited),
-            self.hinted | other.hinted,
+            self.hinted.plus(other.hinted),
             max(self.support, other.support),
             self.continues_list or other.continues_list,
             self.is_priced_out or other.is_priced_out,
+            self.is_priced_in or other.is_priced_in,
             self.is_card or other.is_card,
             self.shelves | other.shelves,
         )

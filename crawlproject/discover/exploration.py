@@ -21,7 +21,7 @@ def general_interest(lead: Lead, wishes: list[Wish]) -> float:
     names = (lead.link.text, address.name)
     interest = _PLACE_INTEREST.get(lead.link.place, 0) + 0.3 * (address.own_folder is not None)
     if any(map(WORDS["overview"].has, names)):
-        interest += 3
+        interest += 3 + any(map(WORDS["contents"].has, names))
     elif any(wish.terms for wish in wishes) and len(text := lead.link.text) < 40:
         interest += 2.5 * (WORDS["index"].occur_in(text) or (WORDS["vague"].has(text) and not wishes[0].item))
     if any(wish.item and is_named(wish.item, *(name for name in names if len(name) < 30)) for wish in wishes):

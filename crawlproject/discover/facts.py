@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Any, Literal, NamedTuple, get_args
 
 # From the place that says least about a link's target to the one that says most.
@@ -27,6 +28,8 @@ class LinkFacts(NamedTuple):
     markup: str = ""
     # Whether it is one of the things that the page is there to list.
     is_main: bool = False
+    # What a table of contents calls the parts of its page.
+    passages: Sequence[str] = ()
 
 
 class PageFacts(NamedTuple):
@@ -47,6 +50,11 @@ class PageFacts(NamedTuple):
     has_cards: bool = False
 
 
+def year_in(date: str) -> str:
+    year = re.search(r"(?:19|20)\d\d", date)
+    return year[0] if year else ""
+
+
 def has_pager(links: dict[str, LinkFacts]) -> bool:
     return any(link.place == "paging" for link in links.values())
 
@@ -58,4 +66,4 @@ def pack_facts(page: PageFacts, links: list[LinkFacts]) -> dict[str, Any]:
 def unpack_facts(features: dict[str, Any] | None, urls: list[str]) -> tuple[PageFacts, dict[str, LinkFacts]]:
     if not features:
         return PageFacts(), dict.fromkeys(urls, LinkFacts())
-    return PageFacts(*features["page"]), dict(zip(urls, map(LinkFacts._make, features["links"]), strict=True))
+    return PageFacts(*features["page"]), dict(zip(urls, starmap(LinkFacts, features["links"]), strict=True))

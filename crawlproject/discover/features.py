@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 from turbohtml import Document, Element
 
 from crawlproject.content.json_ld import entities, read_json_ld
 from crawlproject.content.parsing import ParsedPage
-from crawlproject.discover.facts import DATE, LinkFacts, PageFacts, has_pager, pack_facts
+from crawlproject.discover.facts import DATE, LinkFacts, PageFacts, has_pager, pack_facts, year_in
 from crawlproject.discover.layout import Layout, text_of
 from crawlproject.discover.lexicon import ITEMS, WORDS
 from crawlproject.discover.link_places import LinkPlaces
@@ -51,7 +52,7 @@ def describe_page(page: ParsedPage, links: list[str]) -> dict[str, Any]:
     places = LinkPlaces(page, links, layout)
     pieces = _own_text(document, layout, places)
     text = "\n".join(pieces)
-    price = next((found[0] for piece in pieces[:200] if len(piece) < 30 and (found := prices_in(piece))), None)
+    price = _first_price(pieces[:200])
     types = _types(document, places)
     year = _year(document, places, text)
     opening = text[:_TEXT_READ].lower()
@@ -99,6 +100,15 @@ def _own_text(document: Document, layout: Layout, places: LinkPlaces) -> list[st
     return pieces
 
 
+def _first_price(pieces: list[str]) -> float | None:
+    for piece, following in pairwise([*pieces, ""]):
+        # Shops give the currency's sign an element of its own.
+        is_split = min(len(piece), len(following)) == 1 and not prices_in(following)
+        if len(piece) < 30 and (found := prices_in(piece) or (prices_in(piece + following) if is_split else [])):
+            return found[0]
+    return None
+
+
 def _title(document: Document, layout: Layout) -> str:
     if layout.title is not None and (text := text_of(layout.title)):
         return text
@@ -142,8 +152,7 @@ def _year(document: Document, places: LinkPlaces, text: str) -> str:
     stamp = next((stamp for stamp in stamps[:50] if not _is_in_card(stamp, places)), None)
     date = DATE.search(text[:400])
     dated = f"{stamp.attr('content')} {stamp.attr('datetime')} {stamp.text}" if stamp else date[0] if date else ""
-    year = re.search(r"(?:19|20)\d\d", dated)
-    return year[0] if year else ""
+    return year_in(dated)
 
 
 def _looks_like(text: str, is_priced: bool, year: str) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from crawlproject.discover.addresses import is_source_view
 from crawlproject.discover.clues import Promise, Source
 from crawlproject.discover.editions import is_other_edition, language_code
 from crawlproject.discover.exploration import Exploration
@@ -47,7 +48,7 @@ class Guide:
         self._sampled: Counter[str] = Counter()
         self._to_reread: list[Lead] = []
         self._start: Lead | None = None
-        self._language = wishes.language
+        self._languages: tuple[str, ...] = ()
         self._reading: tuple[Lead, list[Source]] | None = None
 
     @property
@@ -63,10 +64,12 @@ class Guide:
         language = language_code(language)
         page, links = self.survey.in_context(lead, page, links)
         if is_start and self._start is None:
-            self._start, lead.is_in_focus, self._language = lead, True, self._language or language
-            self.interpreter.fit_to_start(url, page, links)
+            self._start, lead.is_in_focus = lead, True
+            self.interpreter.fit_to_start(url, page, links, language)
+            self._languages = self.judge.wishes.languages or ((language,) if language else ())
         is_wanted, sources = self.judge.read(lead, page, links, is_start)
-        is_wanted = is_wanted and (language is None or self.judge.wishes.language in (None, language))
+        asked_for = self.judge.wishes.languages
+        is_wanted = is_wanted and (language is None or not asked_for or language in asked_for)
         self._reading = lead, sources
         if is_start:
             self._focus.set_by_start(url, self.judge.wanted, sources)
@@ -184,9 +187,13 @@ class Guide:
     def _is_reachable(self, lead: Lead) -> bool:
         if not self._focus.holds(lead):
             return False
-        if self._start is not None and is_other_edition(lead.url, self._start.url, self._language, self.survey.leads):
+        if self._start is not None and is_other_edition(lead.url, self._start.url, self._languages, self.survey.leads):
             return False
-        is_particular = not any(wish.is_everything for wish in self.judge.wishes.wanted)
+        wanted = self.judge.wishes.wanted
+        is_reading = self._start is not None and not is_source_view(self._start.url)
+        if is_reading and is_source_view(lead.url) and all(wish.is_topic for wish in wanted):
+            return False
+        is_particular = not any(wish.is_everything for wish in wanted)
         return lead.is_inside or (lead.may_be_invited and is_particular)
 
     def _is_worth_a_look(self, lead: Lead) -> bool:

@@ -11,7 +11,15 @@ from crawlproject.discover.focus import Focus
 from crawlproject.discover.judge import Judge
 from crawlproject.discover.leads import Kind
 from crawlproject.discover.questions import Consultation, about_kinds, about_meaning
-from crawlproject.discover.rereading import eased, itemised, narrowed, widened, with_synonyms
+from crawlproject.discover.rereading import (
+    eased,
+    itemised,
+    may_stand_for,
+    narrowed,
+    widened,
+    with_languages,
+    with_synonyms,
+)
 from crawlproject.discover.survey import Survey
 from crawlproject.discover.wishes import Wish, Wishes
 from crawlproject.model.urls import split
@@ -38,17 +46,17 @@ class Interpreter:
         self._has_keywords = False
         self._has_asked_meaning = False
 
-    def fit_to_start(self, url: str, page: PageFacts, links: dict[str, LinkFacts]) -> None:
+    def fit_to_start(self, url: str, page: PageFacts, links: dict[str, LinkFacts], language: str | None) -> None:
         self._start_url, self._start_title = url, page.title
         self._starts_on_cards = page.is_listing and page.has_cards and not is_front_page(url)
         host = split(url).host.replace(".", " ")
         self._site_name = f"{host} {page.title}" if is_front_page(url) and not page.has_cards else host
         inside = {target: link for target, link in links.items() if self._survey.locate(target) == "inside"}
-        wishes = self.judge.wishes
+        wishes = with_languages(self.judge.wishes, language, links)
         wanted, unwanted = ([narrowed(wish, url, inside) for wish in side] for side in (wishes.wanted, wishes.unwanted))
         wanted = [widened(wish, f"{host} {page.title}", inside) for wish in wanted]
         wanted = [itemised(wish, links, self._starts_on_cards) for wish in wanted]
-        self.judge = Judge(Wishes(wanted, unwanted, wishes.language), self._site_name)
+        self.judge = Judge(Wishes(wanted, unwanted, wishes.languages), self._site_name)
 
     def ask_about(self, kinds: set[Kind]) -> Consultation:
         in_order = (kind for kind in self._survey.kinds.values() if kind in kinds)
@@ -67,7 +75,9 @@ class Interpreter:
         wanted, leads = self.judge.wishes.wanted, self._survey.leads.values()
         if len(failing) == len(wanted) and (self._drop_verdicts() or self._focus.give_up()):
             return self._read_as(wanted)
-        unseen = [matcher.wish.wording for matcher in failing if matcher.has_strange_words]
+        unseen = [
+            matcher.wish.wording for matcher in failing if matcher.has_strange_words and not matcher.has_seen_passage
+        ]
         if unseen and not self._has_asked_meaning:
             self._has_asked_meaning = True
             return about_meaning(unseen, leads)
@@ -102,7 +112,7 @@ class Interpreter:
         wanted = []
         for matcher in self.judge.wanted:
             wish, meaning = matcher.wish, answer.get("meanings", {}).get(matcher.wish.wording, {})
-            if synonyms := meaning.get("synonyms"):
+            if synonyms := [text for text in meaning.get("synonyms", ()) if may_stand_for(matcher, text)]:
                 self.notes.append(f'"{wish.wording}" was taken to mean: {"; ".join(synonyms)}.')
                 wish = with_synonyms(wish, synonyms)
             elif meaning.get("item") and not wish.is_topic and not wish.item:

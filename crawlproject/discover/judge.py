@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from crawlproject.discover.clues import Clue, Promise, Source
+from crawlproject.discover.editions import opens_edition
 from crawlproject.discover.exploration import general_interest
 from crawlproject.discover.facts import LinkFacts, PageFacts
 from crawlproject.discover.item_evidence import ENOUGH
@@ -26,6 +27,8 @@ class Judge:
         self.wanted = [Matcher(wish, site_name) for wish in wishes.wanted]
         self._unwanted = [Matcher(wish) for wish in wishes.unwanted]
         self._has_keywords = has_keywords
+        # A front page's items do not show their category, so the listings of what is ruled out have to tell.
+        self._checks_exceptions = False
 
     def clues(self, url: str, link: LinkFacts, sources: list[Source] | None = None) -> list[Clue]:
         matchers = self.wanted + self._unwanted
@@ -36,13 +39,19 @@ class Judge:
         return [Clue()] * (len(self.wanted) + len(self._unwanted))
 
     def promise(self, lead: Lead) -> Promise:
+        if not lead.is_opened and opens_edition(lead.url, self.wishes.languages):
+            return Promise.SURE
+        if self._checks_exceptions and self._lists_exceptions(lead):
+            return Promise.SURE
         if lead.kind.verdict == "skip" or self.is_ruled_out(lead):
             return Promise.NONE
         promises = [(matcher.promise(clue), matcher) for matcher, clue in self._advised(lead)]
-        return max(
+        best = max(
             promise if promise is Promise.SURE or not matcher.has_section else Promise.NONE
             for promise, matcher in promises
         )
+        must_wait = self._checks_exceptions and not any(clue.shelves for clue in lead.clues)
+        return min(best, Promise.LOOSE) if must_wait else best
 
     def interest(self, lead: Lead) -> float:
         own = max(matcher.interest(lead.url, clue) for matcher, clue in self._advised(lead))
@@ -65,9 +74,12 @@ class Judge:
     ) -> tuple[bool, list[Source]]:
         clued = [*self._advised(lead), *zip(self._unwanted, lead.clues[len(self.wanted) :], strict=True)]
         sources = [matcher.read(lead.url, page, links, clue, is_start) for matcher, clue in clued]
+        if is_start and any(source.lists_items and not source.shelf for source in sources[: len(self.wanted)]):
+            self._checks_exceptions = any(map(self._cuts_into_items, self._unwanted))
         granting = [matcher for matcher, source in zip(self.wanted, sources, strict=False) if source.is_wanted]
         is_unwanted = any(
-            source.is_wanted or (matcher.required and matcher.required <= source.finding.exact)
+            source.is_wanted
+            or (matcher.required and matcher.required <= source.finding.exact and not matcher.wish.prices)
             for matcher, source in zip(self._unwanted, sources[len(self.wanted) :], strict=True)
         )
         if page.is_listing and lead.link.place == "paging" and lead.found_on and not lead.found_on.is_returned:
@@ -106,7 +118,18 @@ class Judge:
         return any(
             matcher.required <= clue.finding.terms and (not matcher.wish.item or clue.support >= ENOUGH)
             for matcher, clue in zip(self._unwanted, clues, strict=True)
-            if matcher.required or matcher.wish.item
+            if (matcher.required or matcher.wish.item) and (clue.is_priced_in or not matcher.wish.prices)
+        )
+
+    def _cuts_into_items(self, exception: Matcher) -> bool:
+        kinds = {wish.item for wish in self.wishes.wanted}
+        return bool(exception.required) and exception.wish.item in (None, *kinds)
+
+    def _lists_exceptions(self, lead: Lead) -> bool:
+        return not self.is_item(lead) and any(
+            matcher.required <= (clue.finding if lead.link.place == "paging" else clue.named).exact
+            for matcher, clue in zip(self._unwanted, lead.clues[len(self.wanted) :], strict=True)
+            if self._cuts_into_items(matcher)
         )
 
     def _continues_wanted_listing(self, lead: Lead) -> bool:

@@ -28,6 +28,7 @@ SECTIONS = {name: _phrases(text) for name, text in _TABLES["sections"].items()}
 SECTION_SIGNS = {
     name: _phrases(text, _TABLES["section_signs"].get(name, "")) for name, text in _TABLES["sections"].items()
 }
+SHORT_FORMS = [_phrases(text) for text in _TABLES["short_forms"].values()]
 WEAK_SECTION_SIGNS = {name: _phrases(text) for name, text in _TABLES["weak_section_signs"].items()}
 ITEMS = {
     name: ItemKind(

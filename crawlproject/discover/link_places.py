@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -22,6 +22,7 @@ _FULL_PAGE = 5
 _MOST_RELATED = 6
 _LONGEST_ROW = 400
 _LONGEST_LABEL = 45
+_MOST_PASSAGES = 100
 
 
 class _Anchor(NamedTuple):
@@ -56,6 +57,7 @@ class LinkPlaces:
         self._mark_unlabelled_pager()
         self._mark_repeated_labels()
         self._mark_main()
+        self._note_passages(anchors)
         self.cards = {card: url for card, url in self.cards.items() if card not in self.asides}
 
     def _anchors(self, page: ParsedPage, links: set[str]) -> list[_Anchor]:
@@ -145,6 +147,16 @@ class LinkPlaces:
         for url, facts in in_prose.items():
             if labels[facts.spot, facts.text] >= _FULL_PAGE:
                 self.facts[url] = facts._replace(place="list", text="")
+
+    def _note_passages(self, anchors: list[_Anchor]) -> None:
+        passages: dict[str, list[str]] = defaultdict(list)
+        for anchor in filter(_names_passage, anchors):
+            position = self._layout.position(anchor.element)
+            if not position.is_furniture and any("toc" in name for name in position.markup):
+                passages[anchor.url].append(text_of(anchor.element, 80))
+        self.facts |= {
+            url: self.facts[url]._replace(passages=texts[:_MOST_PASSAGES]) for url, texts in passages.items()
+        }
 
     def _mark_main(self) -> None:
         listed = {url: facts for url, facts in self.facts.items() if facts.place in ("card", "list")}

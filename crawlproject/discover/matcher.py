@@ -6,16 +6,16 @@ from collections import Counter
 
 from crawlproject.discover.addresses import folders_above, is_front_page, read_address, without_page_number
 from crawlproject.discover.clues import Clue, Promise, Source
-from crawlproject.discover.facts import LinkFacts, PageFacts
+from crawlproject.discover.facts import DATE, LinkFacts, PageFacts, year_in
+from crawlproject.discover.indexes import heads_index, is_long_index, names_every_page
 from crawlproject.discover.item_evidence import ENOUGH, ItemMemory, is_named, link_support
-from crawlproject.discover.lexicon import ANY_ITEM, OTHER_ITEM, WORDS
+from crawlproject.discover.lexicon import ANY_ITEM, OTHER_ITEM, SECTIONS
 from crawlproject.discover.membership import members_of
 from crawlproject.discover.prices import prices_in
 from crawlproject.discover.terms import NOTHING, Finding, TermFinder
 from crawlproject.discover.wishes import Wish
 from crawlproject.discover.words import Phrases
 
-_LINKS_OF_AN_INDEX = 200
 _SHORT_CARD = 160
 _ENTRIES_OF_A_CATALOGUE = 8
 
@@ -31,6 +31,7 @@ class Matcher:
         self.has_section = False
         self.has_exact_page = False
         self.has_seen_items = False
+        self.has_seen_passage = False
         # Of the listed pages that were read, how many looked like a known kind (True) and how many like none.
         self.listed_looks: Counter[bool] = Counter()
         self.has_read_index = False
@@ -45,9 +46,13 @@ class Matcher:
         self._of_page: dict[str, Finding] = {}
 
     @property
+    def seen_terms(self) -> frozenset[int]:
+        return frozenset[int]().union(*self.coverings)
+
+    @property
     def has_strange_words(self) -> bool:
         """Whether the site may have its own words for terms that are not in the lexicon."""
-        is_in_lexicon = all(len(term.spellings.texts) > 1 for term in self.wish.terms)
+        is_in_lexicon = all(len(term.spellings.texts) != 1 for term in self.wish.terms)
         return not is_in_lexicon and not any(self.required <= seen for seen in self.coverings)
 
     @property
@@ -60,7 +65,10 @@ class Matcher:
     def clue(self, url: str, link: LinkFacts, source: Source) -> Clue:
         wish, find = self.wish, self.finder.in_any
         is_list = source.lists_items or (
-            wish.is_topic and not wish.item and source.page.is_listing and source.page.has_cards
+            (wish.is_topic or bool(source.finding.terms and not wish.wants_listings))
+            and not wish.item
+            and source.page.is_listing
+            and source.page.has_cards
         )
         clue = Clue(continues_list=link.place == "paging" and is_list, is_card=link.is_main and source.page.has_cards)
         if wish.item:
@@ -71,6 +79,7 @@ class Matcher:
                 support=link_support(wish.item, url, entry, source.page, source.names_kind)
                 + (link.place == "sitemap" and self.items.has_shape(url)),
                 is_priced_out=bool(wish.prices and prices and not any(map(wish.prices.admits, prices))),
+                is_priced_in=bool(wish.prices and prices and all(map(wish.prices.admits, prices))),
                 shelves=frozenset([source.shelf] if source.shelf and (link.is_main or link.place == "paging") else []),
             )
         elif source.shelf and self._is_other_entry(url, link, source.page):
@@ -83,8 +92,11 @@ class Matcher:
             named=find(read_address(url).name, "" if link.place in ("prose", "paging") else link.text),
             filed=self._filed_under(url, link, source),
             inherited=source.finding if url in source.members else NOTHING,
-            hinted=find(link.text, link.surroundings).terms,
+            hinted=find(link.text, link.surroundings),
         )
+        if passage := next((found for found in map(find, link.passages) if self.required <= found.terms), None):
+            self.has_seen_passage = True
+            clue = clue.plus(Clue(named=Finding(passage.terms))) if wish.takes_passages else clue
         self.coverings[clue.finding.terms] += 1
         return clue
 
@@ -114,8 +126,8 @@ class Matcher:
             return -10
         if not self.required:
             return clue.support + self.items.has_shape(url) * (2 if clue.support else -1)
-        share = len((clue.finding.terms | clue.hinted) & self.required) / len(self.required)
-        return 3 * share * share - 3 * (clue.support >= ENOUGH)
+        share = len((clue.finding.terms | clue.hinted.terms) & self.required) / len(self.required)
+        return 3 * share * share + 3 * (self.required <= clue.hinted.exact) - 3 * (clue.support >= ENOUGH)
 
     def read(self, url: str, page: PageFacts, links: dict[str, LinkFacts], clue: Clue, is_start: bool) -> Source:
         wish, address = self.wish, read_address(url)
@@ -132,7 +144,9 @@ class Matcher:
             supports = (link_support(wish.item, *link, page, source.names_kind) for link in links.items())
             source = source._replace(lists_items=any(support >= ENOUGH for support in supports))
         # A book's index lists every page, not the pages about indexes.
-        is_site_index = not is_start and WORDS["overview"].has(page.title) and wish.is_topic
+        is_site_index = wish.is_topic and not is_start and names_every_page(page, len(links))
+        if is_site_index and is_long_index(page, len(links)):
+            source = source._replace(is_wanted=False, finding=NOTHING)
         if finding.terms and not is_item and not is_site_index and not (is_wanted and wish.wants_listings):
             is_in_section = self.required <= self.finder.in_any(*read_address(url.partition("?")[0]).folders).exact
             is_head = bool(named.exact) and not is_in_section
@@ -145,7 +159,8 @@ class Matcher:
     def _filed_under(self, url: str, link: LinkFacts, source: Source) -> Finding:
         wish, find = self.wish, self.finder.in_any
         is_headed = link.place == "menu" or (source.page.is_listing and not (wish.wants_listings and source.is_wanted))
-        filed = find(*read_address(url).folders, link.heading if is_headed else "")
+        is_headed = is_headed and not heads_index(link.heading, source.page)
+        filed = find(*read_address(url).folders, link.heading if is_headed else "").plus(self.finder.in_path(url))
         if wish.wants_listings and link.place != "card":
             filed = filed.plus(Finding.exactly(find(link.markup).terms))
         for folder in folders_above(url) if self._of_folder else ():
@@ -153,7 +168,8 @@ class Matcher:
         if link.is_main and (wish.item or (link.place == "card" and not wish.wants_listings)):
             # A short card states facts, such as a place or an author. A long one mentions things in passing.
             on_card, states_facts = find(link.surroundings), len(link.surroundings) <= _SHORT_CARD and not wish.is_topic
-            filed = filed.plus(Finding(on_card.terms if states_facts else self._years(on_card)))
+            years = self._years(find(year_in(date[0])) if (date := DATE.search(link.surroundings)) else on_card)
+            filed = filed.plus(Finding(on_card.terms | years if states_facts else years))
         return filed
 
     def _findings_on(self, url: str, page: PageFacts, clue: Clue, is_start: bool) -> tuple[Finding, Finding, Finding]:
@@ -179,7 +195,7 @@ class Matcher:
         self.has_seen_items |= source.is_item or source.lists_items
         self.declared_type = next((name for name in page.types if self.finder.in_any(name).exact), self.declared_type)
         self.listed_looks[bool(page.looks_like)] += clue.support > 0 and not page.is_listing
-        self.has_read_index |= page.is_listing and link_count >= _LINKS_OF_AN_INDEX
+        self.has_read_index |= is_long_index(page, link_count)
         is_exact = bool(self.required) and self.required <= source.finding.exact
         self.has_exact_page |= source.is_wanted and is_exact and not clue.is_card
 
@@ -200,6 +216,8 @@ class Matcher:
 
     def _wants(self, url: str, page: PageFacts, finding: Finding, filed: Finding) -> bool:
         wish = self.wish
+        if not wish.item and SECTIONS["home"].has(wish.wording):
+            return is_front_page(url)
         terms = finding.terms
         if wish.is_topic and not page.is_listing and len(self.required) == 1:
             terms |= self.finder.in_any(page.frequent_words).terms
@@ -223,7 +241,7 @@ class Matcher:
         return not (page.has_cards or wish.is_individual) and (wish.is_topic or is_one_whole)
 
     def _years(self, finding: Finding) -> frozenset[int]:
-        return frozenset(index for index in finding.terms if self.wish.terms[index].text.rpartition(" ")[2].isdigit())
+        return frozenset(index for index in finding.terms if self.wish.terms[index].is_number)
 
 
 def _page_key(url: str) -> str:

@@ -19,6 +19,9 @@ _ITEM_NAMES = {
 _SAME_MEANING = 0.7
 _SPREAD = 0.06
 _MOST_SYNONYMS = 5
+# A word that the model does not know lies near all other such words, so a meaning has to stand out from the crowd.
+_LEAD = 0.28
+_CROWD = 25
 
 
 def find_meanings(wordings: list[str], labels: list[str]) -> dict[str, Any]:
@@ -36,8 +39,10 @@ def find_meanings(wordings: list[str], labels: list[str]) -> dict[str, Any]:
         return {"note": f"Only words and structure were matched, without the embedding model: {cause}."}
     meanings: dict[str, Any] = {}
     for wording, similarities in zip(wordings, vectors[: len(wordings)] @ vectors[len(wordings) :].T, strict=True):
-        least = max(_SAME_MEANING, float(similarities.max()) - _SPREAD)
-        nearest = [texts[index] for index in (-similarities).argsort()[:_MOST_SYNONYMS] if similarities[index] >= least]
+        order = (-similarities).argsort()
+        crowd = float(similarities[order[_CROWD]]) if len(order) > _CROWD else 0
+        least = max(_SAME_MEANING, float(similarities.max()) - _SPREAD, crowd + _LEAD)
+        nearest = [texts[index] for index in order[:_MOST_SYNONYMS] if similarities[index] >= least]
         if nearest:
             meanings[wording] = {"item": kinds[nearest[0]]} if nearest[0] in kinds else {"synonyms": nearest}
     return {"meanings": meanings}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 _CURRENCY = r"(?:[$£€¥₹₽₩₺円元]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|руб|dollars?|pounds?|euros?)\b)"
@@ -25,22 +25,27 @@ class _Bound(NamedTuple):
 
 _BOUNDS = {
     "below": _Bound("under|below|less than|cheaper than|unter|moins de|menos de", operator.lt, "at least"),
-    "above": _Bound("over|above|more than|über|plus de", operator.gt, "at most"),
-    "at most": _Bound("at most|up to|bis zu", operator.le, "above"),
-    "at least": _Bound("at least|mindestens", operator.ge, "below"),
+    "above": _Bound("over|above|more than|more expensive than|über|plus de|más de", operator.gt, "at most"),
+    "at most": _Bound(r"at most|up to|bis(?: zu)?|max(?:imum)?|(?:or|and) (?:less|under|below)", operator.le, "above"),
+    "at least": _Bound(r"at least|mindestens|min(?:imum)?|(?:or|and) (?:more|over|above|up)", operator.ge, "below"),
 }
-_COSTING = r"(?:(?:that |which )?(?:cost(?:s|ing)?|priced)\s+)?"
+_BOUND = "|".join(bound.pattern for bound in _BOUNDS.values())
+_COSTS = (
+    r"(?:that |which |with an? |whose )?(?:cost(?:s|ing)?|priced?(?: at| is| of)?|pay(?:s|ing)?|salary(?: is| of)?)"
+)
+_COSTING = rf"(?:{_COSTS}\s+)?"
 _NEGATION = r"(?:but )?(?:not?|nothing|except|excluding|skip|nicht|pas)\s+(?:(?:those|the ones|any|anything)\s+)?"
-_LIMIT = re.compile(
-    rf"\b{_COSTING}(?P<negation>{_NEGATION})?{_COSTING}"
-    rf"(?P<bound>{'|'.join(bound.pattern for bound in _BOUNDS.values())})\s+{_PRICE}",
-    re.IGNORECASE,
-)
-_SPAN = re.compile(
-    rf"\b{_COSTING}(?:between|from|zwischen|entre)\s+{_CURRENCY}?\s?(?P<lowest>{_AMOUNT})\s?{_CURRENCY}?"
-    rf"\s+(?:and|to|und|et|y)\s+{_PRICE}",
-    re.IGNORECASE,
-)
+_PERIOD = r"(?:(?:\s*/\s*|\s+(?:per|an?|pro)\s+)(?:hour|day|night|week|month|year|annum|monat|jahr)\b)?"
+_LIMITS = [
+    re.compile(rf"(?<!\w){_COSTING}{pattern}{_PERIOD}", re.IGNORECASE)
+    for pattern in (
+        rf"(?:between|zwischen|entre)\s+{_CURRENCY}?\s?(?P<lowest>{_AMOUNT})\s?{_CURRENCY}?\s+(?:and|und|et|y)\s+{_PRICE}",
+        rf"{_CURRENCY}?\s?(?P<lowest>{_AMOUNT})\s?{_CURRENCY}?\s*(?:to|bis|[-–])\s*{_PRICE}",
+        rf"(?P<negation>{_NEGATION})?{_COSTING}(?P<bound>(?!or |and )(?:{_BOUND}))\s+{_PRICE}",
+        rf"{_PRICE}\s+(?=or |and )(?P<bound>{_BOUND})\b",
+        rf"(?:{_COSTS}\s+|(?=cheaper|more expensive))(?P<bound>{_BOUND})\s+(?P<before>{_AMOUNT})",
+    )
+]
 
 
 class PriceRange(NamedTuple):
@@ -49,6 +54,9 @@ class PriceRange(NamedTuple):
 
     def admits(self, price: float) -> bool:
         return all(_BOUNDS[bound].holds(price, limit) for bound, limit in self.limits.items())
+
+    def within(self, other: PriceRange | None) -> PriceRange:
+        return PriceRange(other.limits | self.limits) if other else self
 
     def describe(self) -> str:
         return "priced " + " and ".join(f"{bound} {limit:.15g}" for bound, limit in self.limits.items())
@@ -63,16 +71,21 @@ def prices_in(text: str) -> list[float]:
     return list(map(_number, amounts))
 
 
-def take_price_range(instruction: str) -> tuple[str, PriceRange | None]:
-    """The instruction without its limits, and those."""
-    limits: dict[str, float] = {}
-    for span in _SPAN.finditer(instruction):
-        limits |= {"at least": _number(span["lowest"]), "at most": _number(span["before"] or span["after"])}
-    instruction = _SPAN.sub(" ", instruction)
-    for limit in _LIMIT.finditer(instruction):
-        name = next(name for name, bound in _BOUNDS.items() if re.fullmatch(bound.pattern, limit["bound"], re.I))
-        limits[_BOUNDS[name].opposite if limit["negation"] else name] = _number(limit["before"] or limit["after"])
-    return _LIMIT.sub(" ", instruction), PriceRange(limits) if limits else None
+def split_at_limits(text: str) -> Iterator[str | PriceRange]:
+    """The text's limits on prices, and what stands between them."""
+    while limit := min(filter(None, (pattern.search(text) for pattern in _LIMITS)), key=re.Match.start, default=None):
+        yield text[: limit.start()]
+        yield _range(limit.groupdict(""))
+        text = text[limit.end() :]
+    yield text
+
+
+def _range(limit: dict[str, str]) -> PriceRange:
+    amount = _number(limit["before"] or limit["after"])
+    if "lowest" in limit:
+        return PriceRange({"at least": _number(limit["lowest"]), "at most": amount})
+    name = next(name for name, bound in _BOUNDS.items() if re.fullmatch(bound.pattern, limit["bound"], re.I))
+    return PriceRange({_BOUNDS[name].opposite if limit.get("negation") else name: amount})
 
 
 def _number(amount: str) -> float:

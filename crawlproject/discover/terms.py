@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from crawlproject.discover.lexicon import WORDS
 from crawlproject.discover.words import Phrase, Phrases, stem, words
+from crawlproject.model.urls import split
 
-_NUMBERING = re.compile(r"^\W*(?:\w+\s+)?(?:\d+|[IVX]+|[A-Z])(?:\.\d+)*\.\s")
+_NUMBERING = re.compile(r"^\W*(?:\w+\s+)?((?:\d+|[IVX]+|[A-Z])(?:\.\d+)*)\.\s")
 _SHORTEST_COMPOUND_PART = 6
 _SHORTEST_ABBREVIATION = 3
 
@@ -23,6 +24,19 @@ class Term:
     spellings: Phrases
     # It names the part of the site to keep to, and is none of the wording.
     is_place: bool = False
+    # The code of the language that it may as well name, as "Italian" does.
+    language: str = ""
+    # The number that a chapter's label begins with.
+    numbering: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        """Such as a version, a year or a span of years."""
+        return any(word[0].isdigit() for word in self.text.split())
+
+    @property
+    def is_path(self) -> bool:
+        return self.text.startswith("/")
 
 
 class Finding(NamedTuple):
@@ -46,15 +60,26 @@ class TermFinder:
     def __init__(self, terms: Sequence[Term], harmless: Phrases) -> None:
         self._terms = terms
         self._single_words = [[own[0] for own in map(words, term.spellings.texts) if len(own) == 1] for term in terms]
-        self._harmless = [harmless, *(WORDS[name] for name in ("filler", "padding", "page", "vague", "all"))]
+        self._harmless = [harmless, *(WORDS[name] for name in ("filler", "padding", "page", "vague", "all", "either"))]
         self._found_in = lru_cache(maxsize=50_000)(self._find)
         self._resembled = lru_cache(maxsize=50_000)(self._terms_like)
 
     def in_any(self, *texts: str) -> Finding:
         return reduce(Finding.plus, map(self._found_in, texts), NOTHING) if self._terms else NOTHING
 
+    def in_path(self, url: str) -> Finding:
+        paths = {index: term.text.rstrip("/") for index, term in enumerate(self._terms) if term.is_path}
+        own = f"{split(url).path}/".replace(".", "/") if paths else ""
+        return Finding.exactly(frozenset(index for index, path in paths.items() if f"{path.replace('.', '/')}/" in own))
+
     def _find(self, text: str) -> Finding:
-        label = words(_NUMBERING.sub("", text))
+        numbering = _NUMBERING.match(text)
+        numbered = (index for index, term in enumerate(self._terms) if numbering and term.numbering == numbering[1])
+        return self._in_label(words(text[numbering.end() :] if numbering else text)).plus(
+            Finding.exactly(frozenset(numbered))
+        )
+
+    def _in_label(self, label: Phrase) -> Finding:
         found: set[int] = set()
         explained: set[int] = set()
         for start, word in enumerate(label):
@@ -87,7 +112,11 @@ class TermFinder:
         """Beside another term, as in "env variables", a word's beginning may stand for it."""
         if len(word) < _SHORTEST_ABBREVIATION or WORDS["filler"].has(word):
             return set()
-        return {index for index, term in enumerate(self._terms) if term.text[:-3].startswith(word) and word.isalpha()}
+        return {
+            index
+            for index, term in enumerate(self._terms)
+            if term.text[:-3].startswith(word) and word.isalpha() and term.spellings.texts
+        }
 
     def _terms_like(self, word: str) -> frozenset[int]:
         return frozenset(

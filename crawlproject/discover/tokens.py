@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
 from typing import Literal, NamedTuple, get_args
 
-from crawlproject.discover.lexicon import ITEMS, LANGUAGES, LISTINGS, SECTIONS, WORDS
+from crawlproject.discover.lexicon import ITEMS, LANGUAGES, LISTINGS, SECTIONS, SHORT_FORMS, WORDS
+from crawlproject.discover.prices import PriceRange, split_at_limits
 from crawlproject.discover.words import Phrases, is_unspaced, spelled_words, stem
+from crawlproject.discover.years import span_at
 
 # These have a list each in the lexicon's `words`.
 _GrammarRole = Literal[
-    "example", "except", "either", "route", "about", "about_after", "individual", "all", "page", "filler", "padding"
+    "example",
+    "aside",
+    "except",
+    "except_after",
+    "either",
+    "route",
+    "about",
+    "about_after",
+    "individual",
+    "all",
+    "page",
+    "filler",
+    "padding",
 ]
-Role = _GrammarRole | Literal["section", "item", "listing", "language", "on", "term"]
+Role = _GrammarRole | Literal["section", "item", "listing", "language", "on", "price", "chapter", "term"]
 
 _GRAMMAR: tuple[Role, ...] = get_args(_GrammarRole)
 # Of two phrases of one length, the earlier wins.
@@ -24,6 +37,7 @@ _VOCABULARY: list[tuple[Role, str, Phrases]] = [
     *(("item", name, kind.nouns) for name, kind in ITEMS.items()),
     *(("listing", name, phrases) for name, phrases in LISTINGS.items()),
     *(("language", name, phrases) for name, phrases in LANGUAGES.items()),
+    *(("term", "", phrases) for phrases in SHORT_FORMS),
 ]
 _SPELLINGS = {
     role: {" ".join(spelled_words(text)) for text in WORDS[role].texts} for role in _GRAMMAR if role != "page"
@@ -32,17 +46,14 @@ _NUMBER_ENDING = re.compile(r"(?:ies|es|[sey])\b")
 _ITEM_NOUNS = {
     _NUMBER_ENDING.sub("", " ".join(spelled_words(text))) for kind in ITEMS.values() for text in kind.nouns.texts
 }
-_YEAR = r"(?:19|20)\d\d\b"
-_BEFORE = "(?:before|vor|avant)"
-_YEARS = re.compile(
-    rf"(?:between|zwischen|entre) (?P<start>{_YEAR}) \w+ (?P<end>{_YEAR})"
-    rf"|(?P<first>{_YEAR}) (?:(?:to|through|until|bis|a) )?(?P<last>{_YEAR})"
-    rf"|(?:(?:since|seit|ab|depuis|desde) (?P<since>{_YEAR})|(?:after|nach|apres) (?P<after>{_YEAR}))"
-    rf"(?: (?:\w+ )?{_BEFORE} (?P<and_before>{_YEAR}))?"
-    rf"|{_BEFORE} (?P<before>{_YEAR})"
-)
-_WORDS_OF_A_SPAN = 5
-_EARLIEST_YEAR, _LATEST_YEAR = 1970, 2049
+_FIELDS = {_NUMBER_ENDING.sub("", text) for text in WORDS["field"].texts}
+# Names, whatever their words would mean on their own: /blog/, no-bake, e-bikes, R&D, IT.
+_NAME = re.compile(r"((?<![\w/:.])/[\w./-]*[\w/]|\b(?:[Nn]o|[a-zA-Z])-[^\W\d]{3,}|\b\w&\w\b|\bIT\b(?! [A-Z]{2}))")
+_ANY_MINOR_VERSION = re.compile(r"(?<=\d)\.x\b")
+_QUOTED = re.compile(r'["“][^"“”]*["”]')
+_JOINING = re.compile(r"\band\b|[&,]", re.IGNORECASE)
+_AND = re.compile(r"&|(?<=[a-z]{3})/(?=[a-z]{3})")
+_COMMA = re.compile("([,、，])")
 # How many pages there are to be is for `max_items` to say.
 _COUNT = re.compile(r"\b(?:(?:top|first|last|latest|newest) \d{1,3}|\d{1,3} (?:latest|newest|most recent))\b", re.I)
 
@@ -53,11 +64,33 @@ class Token(NamedTuple):
     name: str
     text: str
     years: range = range(0)
+    prices: PriceRange | None = None
+
+    @property
+    def is_telling(self) -> bool:
+        return self.role in ("term", "section", "item", "listing", "language", "price", "chapter")
 
 
-def read_tokens(sentence: str) -> list[Token]:
-    tokens = list(_tokens(spelled_words(re.sub("[,、，&]", " and ", _COUNT.sub(" ", sentence)))))
-    return [token._replace(role=_role_in_context(tokens, index)) for index, token in enumerate(tokens)]
+def split_into_tokens(sentence: str) -> list[Token]:
+    tokens: list[Token] = []
+    for piece in split_at_limits(sentence):
+        tokens += [Token("price", "", "", prices=piece)] if isinstance(piece, PriceRange) else _tokens_of_text(piece)
+    return tokens
+
+
+def is_field(token: Token) -> bool:
+    """As "prices" is, and "pricing" is not."""
+    return _NUMBER_ENDING.sub("", token.text) in _FIELDS
+
+
+def _tokens_of_text(text: str) -> Iterator[Token]:
+    text = _QUOTED.sub(lambda name: _JOINING.sub(" ", name[0]), _ANY_MINOR_VERSION.sub("", _COUNT.sub(" ", text)))
+    for index, piece in enumerate(_NAME.split(text)):
+        if index % 2:
+            yield Token("term", "", piece if piece[0] == "/" else " ".join(spelled_words(piece)))
+            continue
+        for run in _COMMA.split(_AND.sub(" and ", piece)):
+            yield from [Token("either", "", ",")] if _COMMA.match(run) else _tokens(spelled_words(run))
 
 
 def _tokens(spelled: list[str]) -> Iterator[Token]:
@@ -81,8 +114,12 @@ def _tokens(spelled: list[str]) -> Iterator[Token]:
 
 def _token_at(spelled: list[str], stems: list[str], start: int) -> tuple[Token, int]:
     """With its number of words."""
-    if span := _YEARS.match(" ".join(spelled[start : start + _WORDS_OF_A_SPAN])):
-        return Token("term", "", span[0], _years(span)), len(span[0].split())
+    if span := span_at(spelled, start):
+        return Token("term", "", *span), len(span[0].split())
+    if spelled[start] == "non" and spelled[start + 1 : start + 2] not in ([], ["non"]):
+        negated, length = _token_at(spelled, stems, start + 1)
+        if negated.role == "term":
+            return Token("term", "", f"non {negated.text}"), length + 1
     matches = ((phrases.length_at(stems, start), role, name) for role, name, phrases in _VOCABULARY)
     length, role, name = max(
         (match for match in matches if match[0] and _is_spelled_so(match[1], spelled[start : start + match[0]])),
@@ -90,13 +127,6 @@ def _token_at(spelled: list[str], stems: list[str], start: int) -> tuple[Token, 
         default=(1, "term", ""),
     )
     return Token(role, name, ("" if is_unspaced(spelled[start]) else " ").join(spelled[start : start + length])), length
-
-
-def _years(span: re.Match[str]) -> range:
-    years = {name: int(year) for name, year in span.groupdict().items() if year}
-    first = years.get("start") or years.get("first") or years.get("since") or years.get("after", _EARLIEST_YEAR - 1) + 1
-    stop = years.get("before") or years.get("and_before") or (years.get("end") or years.get("last", _LATEST_YEAR)) + 1
-    return range(first, stop)
 
 
 def _is_spelled_so(role: Role, spelled: list[str]) -> bool:
@@ -112,49 +142,3 @@ def _is_noun(word: str) -> bool:
     return any(
         phrases.has(word) for phrases in (WORDS["page"], WORDS["vague"], WORDS["either"], ITEMS["article"].nouns)
     )
-
-
-def _role_in_context(tokens: list[Token], index: int) -> Role:
-    token = tokens[index]
-    if token.text == "on":
-        return "on"
-    if token.role == "except" and index and (tokens[index - 1].role == "about" or tokens[index - 1].text == "how to"):
-        # As in "how to avoid deadlocks".
-        return "term"
-    if token.role == "language" and not _is_language_of_pages(tokens[:index]):
-        return "term"
-    if token.text == "every" and any(later.role == "term" for later in tokens[index + 1 : index + 2]):
-        return "individual"
-    roles = [other.role for other in tokens]
-    is_outlet = (
-        WORDS["outlet"].has(token.text) and bool({"item", "route"}.intersection(roles)) and "about" not in roles[:index]
-    )
-    return "filler" if is_outlet or _is_request(tokens, index) or _is_field_of_each(tokens[index:]) else token.role
-
-
-def _is_language_of_pages(before: list[Token]) -> bool:
-    """Not in "pages about French cooking", and not in "except the German pages"."""
-    telling = [token for token in before if token.role not in ("filler", "padding", "page", "all")]
-    follows_on = bool(before) and before[-1].text == "on"
-    return not follows_on and not (telling and telling[-1].role in ("about", "except"))
-
-
-def _is_field_of_each(tokens: list[Token]) -> bool:
-    """Whether the first token is a field, as in "the title and price of each book"."""
-    rest = list(dropwhile(lambda token: WORDS["field"].has(token.text) or token.role == "either", tokens))
-    is_of_each = len(rest) > 2 and rest[0].text in ("of", "for", "from") and _means_all(rest[1])
-    return is_of_each and WORDS["field"].has(tokens[0].text)
-
-
-def _means_all(token: Token) -> bool:
-    return token.role == "all" or token.text == "each"
-
-
-def _is_request(tokens: list[Token], index: int) -> bool:
-    """In any spaced language, a word that opens a clause before "all" or "each" is a verb: "Gather all recipes"."""
-    token, following = tokens[index], tokens[index + 1 : index + 2]
-    opens_clause = index == 0 or tokens[index - 1].role in ("either", "except", "filler")
-    is_before_all = any(map(_means_all, following))
-    is_known = token.role != "term" or bool(token.years)
-    is_in_topic = any(earlier.role == "about" or earlier.text == "on" for earlier in tokens[:index])
-    return opens_clause and is_before_all and not (is_known or is_in_topic or is_unspaced(token.text))

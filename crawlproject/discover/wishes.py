@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
-from crawlproject.discover.lexicon import ANY_ITEM, LANGUAGES, LISTINGS, SECTION_SIGNS, WORDS
-from crawlproject.discover.prices import PriceRange, take_price_range
+from crawlproject.discover.clauses import read_clauses
+from crawlproject.discover.lexicon import ANY_ITEM, LANGUAGES, LISTINGS, SECTION_SIGNS, SHORT_FORMS, WORDS
+from crawlproject.discover.prices import PriceRange
 from crawlproject.discover.terms import Term
-from crawlproject.discover.tokens import Token, read_tokens
+from crawlproject.discover.tokens import Token
 from crawlproject.discover.words import Phrases, spelled_words
 
 _MOST_WISHES = 12
 _PLURAL_ENDINGS = ("s", "en")
-_SITE_NAME = re.compile(
-    r"\b(?:on|from|of|at) (?:(?:https?://|www\.)[\w.:-]*\w|[a-z\d.-]+\.(?:com|org|net))/?(?![\w/-])"
-)
-_SENTENCE_END = re.compile(r"[.;!?](?:\s|$)|\n|[()]")
 
 
 @dataclass(slots=True)
@@ -34,6 +31,10 @@ class Wish:
     wants_listings: bool = False
     prices: PriceRange | None = None
     declared_type: str = ""
+    # Such as "for sale", which only narrows the wish on a site with a section of that name.
+    offer: str = ""
+    # Whether it will do that a table of contents has the terms for a passage of the page.
+    takes_passages: bool = False
 
     @property
     def is_everything(self) -> bool:
@@ -56,43 +57,39 @@ class Wish:
 class Wishes(NamedTuple):
     wanted: list[Wish]
     unwanted: list[Wish]
-    language: str | None
+    languages: tuple[str, ...]
 
     @property
     def is_everything(self) -> bool:
-        return not self.unwanted and not self.language and any(wish.is_everything for wish in self.wanted)
+        return not self.unwanted and not self.languages and any(wish.is_everything for wish in self.wanted)
 
     def describe(self) -> str:
         text = "; ".join(wish.describe() for wish in self.wanted)
-        if self.language:
-            text += f", in {LANGUAGES[self.language].texts[0].capitalize()}"
+        if self.languages:
+            text += f", in {' or '.join(LANGUAGES[code].texts[0].capitalize() for code in self.languages)}"
         return f"{text}; except {'; '.join(wish.describe() for wish in self.unwanted)}" if self.unwanted else text
 
 
 def read_instruction(instruction: str) -> Wishes:
-    instruction, prices = take_price_range(instruction)
     wanted: list[Wish] = []
     unwanted: list[Wish] = []
-    language = None
-    for sentence in _SENTENCE_END.split(_SITE_NAME.sub("", instruction)):
-        tokens = read_tokens(sentence)
-        language = next((token.name for token in tokens if token.role == "language"), language)
-        cut = next((index for index, token in enumerate(tokens) if token.role == "except"), len(tokens))
-        wanted += _wishes(_without_asides(tokens[:cut], bool(wanted)))
-        unwanted += _wishes(tokens[cut:])
+    languages: dict[str, None] = {}
+    for stance, tokens in read_clauses(instruction):
+        if stance == "wanted":
+            languages |= dict.fromkeys(token.name for token in tokens if token.role == "language")
+            wanted += _wishes(tokens, wanted)
+        elif stance == "unwanted":
+            unwanted += _wishes(tokens, [])
     if not wanted:
-        is_understood = unwanted or prices or spelled_words(instruction)
-        wanted = [Wish() if is_understood else Wish(terms=[plain_term(instruction)])]
-    if prices:
-        wanted = [replace(wish, item=wish.item or "product", prices=prices) for wish in wanted]
+        wanted = [Wish() if unwanted or spelled_words(instruction) else Wish(terms=[plain_term(instruction)])]
     if all(wish.item for wish in wanted):
         # Items are no listings anyway, and may well lie in a category's folder.
         unwanted = [wish for wish in unwanted if not wish.wants_listings]
     else:
         # Whoever leaves out the blog means its index pages too.
-        kinds = [wish for wish in unwanted if wish.item and not wish.terms]
+        kinds = [wish for wish in unwanted if wish.item and not (wish.terms or wish.prices)]
         unwanted += [Wish(terms=[plain_term(wish.nouns[0])]) for wish in kinds if wish.nouns]
-    return Wishes(wanted[:_MOST_WISHES], unwanted[:_MOST_WISHES], language)
+    return Wishes(wanted[:_MOST_WISHES], unwanted[:_MOST_WISHES], tuple(languages))
 
 
 def plain_term(text: str) -> Term:
@@ -100,41 +97,35 @@ def plain_term(text: str) -> Term:
 
 
 def _term(token: Token) -> Term:
-    return Term(token.text, Phrases(map(str, token.years))) if token.years else plain_term(token.text)
+    if token.years:
+        return Term(token.text, Phrases(map(str, token.years)))
+    if token.role == "chapter":
+        return Term(f"chapter {token.text}", Phrases([]), numbering=token.text.upper())
+    if token.text.startswith("/"):
+        return Term(token.text, Phrases([]))
+    # A site may join what the instruction writes apart, as in "nonfiction".
+    forms = next((forms.texts for forms in SHORT_FORMS if forms.has(token.text)), [token.text.replace(" ", "")])
+    spellings = Phrases(dict.fromkeys([token.text, *forms]))
+    return Term(token.text, spellings, language=token.name if token.name in LANGUAGES else "")
 
 
-def _without_asides(tokens: list[Token], has_noun: bool) -> list[Token]:
-    """Examples, and the fields in "products with their prices", describe the pages without narrowing them."""
-    for index, token in enumerate(tokens):
-        if token.role == "example" and index > 1:
-            return tokens[:index]
-        if has_noun and WORDS["taking"].has(token.text):
-            taken = [later for later in tokens[index + 1 :] if later.role not in ("filler", "padding", "all")]
-            names_pages = any(later.role == "page" for later in taken[1:2])
-            if taken and WORDS["field"].has(taken[0].text) and not names_pages:
-                return tokens[:index]
-        has_noun = has_noun or token.role in ("item", "page")
-    return tokens
-
-
-def _wishes(tokens: list[Token]) -> list[Wish]:
-    parts: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.role == "either" and any(earlier.role == "route" for earlier in parts[-1]):
-            # "Go to the travel category and get each book" is one wish.
-            parts[-1] = [earlier for earlier in parts[-1] if earlier.role in ("term", "section", "item")]
-        elif token.role in ("either", "except"):
-            parts.append([])
-        else:
-            parts[-1].append(token)
+def _wishes(tokens: list[Token], stated: list[Wish]) -> list[Wish]:
+    """A price limit with no noun of its own is set on the wishes `stated` before."""
     wishes: list[Wish] = []
     # "Mystery" in "mystery and poetry books" waits for its noun.
     bare: list[Wish] = []
-    for part in parts:
+    shared: list[Term] = []
+    for part in _parts(tokens):
         roles = {token.role for token in part}
         has_noun = bool(roles & {"item", "page", "listing"})
         previous = wishes[-1] if wishes and not has_noun else None
         wish = _wish(part, continues_topic=previous is not None and previous.is_topic)
+        if wish.is_everything and wish.prices and (earlier_wishes := wishes or stated):
+            _limit(earlier_wishes, wish.prices, is_restated=True)
+            continue
+        if wish.prices:
+            wish.item = wish.item or (previous.item if previous and previous.terms else None) or "product"
+            _limit([earlier for earlier in wishes if earlier.item in (None, wish.item)], wish.prices)
         if wish.is_everything:
             continue
         if has_noun:
@@ -144,9 +135,49 @@ def _wishes(tokens: list[Token]) -> list[Wish]:
         elif "section" not in roles or wish.is_topic:
             bare.append(wish)
             if previous is not None and previous.terms:
-                wish.item = previous.item
+                wish.item = previous.item or wish.item
+                wish.terms = [*shared, *wish.terms]
+        shared = _shared_terms(part, wish) if has_noun else shared
         wishes.append(wish)
     return wishes
+
+
+def _parts(tokens: list[Token]) -> list[list[Token]]:
+    """One for each wish."""
+    parts: list[list[Token]] = [[]]
+    for index, token in enumerate(tokens):
+        if token.role == "either" and any(earlier.role == "route" for earlier in parts[-1]):
+            # "Go to the travel category and get each book" is one wish.
+            parts[-1] = [earlier for earlier in parts[-1] if earlier.role in ("term", "section", "item")]
+        elif token.role == "either":
+            parts.append([])
+        elif not _names_shelves(tokens[: index + 1]):
+            parts[-1].append(token)
+    return parts
+
+
+def _names_shelves(tokens: list[Token]) -> bool:
+    """Whether the last token is as in "books in the travel and poetry categories", which asks for no listings."""
+    roles = [token.role for token in tokens]
+    is_joined = roles[-4:] == ["term", "either", "term", "listing"] and tokens[-1].name == "category"
+    return is_joined and "item" in roles
+
+
+def _limit(wishes: list[Wish], prices: PriceRange, is_restated: bool = False) -> None:
+    """The limit in "boots and tents under $100" holds for both, but not for a blog, nor for what has its own."""
+    for wish in wishes:
+        is_page = wish.item == "article" or (
+            not wish.item and any(signs.has(wish.wording) for signs in SECTION_SIGNS.values())
+        )
+        if not is_page and (is_restated or not wish.prices):
+            wish.item, wish.prices = wish.item or "product", prices.within(wish.prices)
+
+
+def _shared_terms(part: list[Token], wish: Wish) -> list[Term]:
+    """In "remote jobs in Berlin or Munich", those in Munich are remote too."""
+    before_noun = {token.text for token in takewhile(lambda token: token.role not in ("item", "page"), part)}
+    shared = [term for term in wish.terms if term.text in before_noun]
+    return shared if len(shared) < len(wish.terms) else []
 
 
 def _wish(tokens: list[Token], continues_topic: bool) -> Wish:
@@ -160,17 +191,24 @@ def _wish(tokens: list[Token], continues_topic: bool) -> Wish:
         is_followed = any(
             later.role in ("term", "item", "section", "listing", "padding") for later in tokens[index + 1 :]
         )
-        if token.role == "about_after":
+        if token.prices:
+            wish.prices = token.prices.within(wish.prices)
+        elif token.role == "about_after":
             wish.is_topic = True
         elif token.role == "about" or (token.role == "on" and has_noun):
+            if any(later.text.startswith("/") for later in tokens[index + 1 : index + 2]):
+                continue
             if is_followed:
                 wish.is_topic = continues_topic = True
             elif token.text == "about":
                 wish.terms.append(Term("about", SECTION_SIGNS["about"]))
-        elif token.role == "term" or (continues_topic and token.role in ("item", "listing", "individual", "padding")):
+        elif token.role in ("term", "chapter") or (
+            continues_topic and token.role in ("item", "listing", "individual", "padding")
+        ):
             wish.terms.append(_term(token))
         elif token.role == "individual":
             wish.is_individual = True
+            wish.offer = token.text if WORDS["offer"].has(token.text) else wish.offer
         elif token.role == "section":
             wish.terms.append(Term(token.text, SECTION_SIGNS[token.name]))
         elif token.role == "listing" and not (
@@ -202,7 +240,7 @@ def _drop_vague_terms(wish: Wish) -> None:
     """The "docs" in "deployment docs" says no more than "pages" does."""
     if len(wish.terms) < 2 and not wish.item:
         return
-    telling = [term for term in wish.terms if not WORDS["vague"].has(term.text)]
+    telling = [term for term in wish.terms if term.is_path or not WORDS["vague"].has(term.text)]
     wish.nouns += [term.text for term in wish.terms if term not in telling]
     if wish.terms and not telling and wish.item in ("article", "product", ANY_ITEM):
         wish.item = None

@@ -29,6 +29,12 @@ def having(site, pattern, text=""):
         (SHOP, "/", "Category pages", r"/[cd]/\w+", ""),
         (SHOP, "/", "The about and contact pages", "/about|/contact", ""),
         (SHOP, "/", "Все товары", "/p/.*", ""),
+        (SHOP, "/", "The home page", "/", ""),
+        (SHOP, "/", "Everything except products over $20", ".*", r"^(?!.*</h1><b>\$(?:[3-9]|10)0)"),
+        (SHOP, "/", "Kettles and spades under $20", "/p/(ke|sp).*", r"</h1><b>\$10\."),
+        (SHOP, "/", "All pages except /p/ and /c/", "(?!/[pc]/).*", ""),
+        (MAGAZINE, "/", "English recipes", r"/kitchen/\w+", ""),
+        (MAGAZINE, "/", "Italian recipes", "(?!)", ""),
         (JOBS, "/", "Individual job postings", "/view.*", ""),
         (JOBS, "/openings", "jobs", "/view.*", ""),
         (JOBS, "/", "Engineering jobs", "/view.*", "<h1>Data"),
@@ -64,6 +70,12 @@ def test_an_instruction_returns_just_its_pages(site, start, instruction, pattern
         pytest.param("board", "/", "Every thread", "thread", id="forum"),
         pytest.param("sayings", "/all/", "Author pages", "person", id="links in sentences"),
         pytest.param("support", "/", "Help articles, except the billing ones", "answer [IY]", id="undated articles"),
+        pytest.param(
+            "outfitter", "/", "All products except boots", "product (Rain|Tent|Back)", id="featured exceptions"
+        ),
+        pytest.param("homes", "/", "Individual homes for sale", "home For", id="a section for what is for sale"),
+        pytest.param("plants", "/", "Ferns under 500 pounds", "product Ferns", id="currency sign on its own"),
+        pytest.param("stadt", "/", "Nachrichten seit 2020", "post", id="dates in digits"),
         pytest.param("notes", "/", "Projects", "project", id="plain footer"),
         pytest.param("stadt", "/", "Nachrichten", "post", id="dated events are no news"),
     ],
@@ -79,6 +91,11 @@ def test_an_instruction_holds_on_unfamiliar_markup(name, start, instruction, lab
         ("Event loop pages", "The event loop"),
         ("Environment variables", "Env variables"),
         ("Release notes", "Changes"),
+        ("Pages about authentication", "Auth backends"),
+        ("Non-fiction", "Nonfiction"),
+        ("Chapter 5", "5. Networks"),
+        ("Appendix A", "A. Error codes"),
+        ("Terms of service", "Terms"),
         ("Seiten zur Partitionierung", "Partitionieren"),
         ("Страницы о сборке", "Сборка"),
     ],
@@ -90,6 +107,39 @@ def test_a_page_is_found_under_another_form_of_its_name(instruction, title):
         "/b": html("Sockets", PROSE),
     }
     assert SteeredRun(site, instruction).paths == ["/a"]
+
+
+@pytest.mark.parametrize(("label", "path"), [("German", "/german/"), ("Deutsch", "/de/")])
+def test_a_languages_name_is_a_category_or_an_edition_as_the_site_has_it(label, path):
+    site = {"/": html("Acme", PROSE, [("/cars", "Cars"), (path, label)]), "/cars": html("Cars", PROSE)}
+    language = "de" if label == "Deutsch" else "en"
+    site[path] = html(label, PROSE, [(f"{path}cars", "Cars")], language=language)
+    site[f"{path}cars"] = html("Cars", PROSE, language=language)
+    run = SteeredRun(site, "German cars")
+    assert run.paths == [f"{path}cars"]
+    assert run.progress.understood_as.endswith("in German") == (language == "de")
+
+
+def test_a_topic_that_names_no_page_is_found_among_the_passages_in_the_contents():
+    entries = '<li><a href="/a">Networks</a><ul><li><a href="/a#s">SSH</a></ul><li><a href="/b">Disks</a>'
+    site = {
+        "/": html("Acme", f'<ul class="toc">{entries}</ul>'),
+        "/a": html("Networks", PROSE),
+        "/b": html("Disks", PROSE),
+    }
+    assert SteeredRun(site, "Pages about SSH").paths == ["/a"]
+
+
+def test_neither_a_sites_index_nor_its_source_code_is_about_a_topic():
+    titles = {f"/{number}.html": "Other" for number in range(200)} | {
+        "/a": "Partial indexes",
+        "/_modules/index_py": "Code",
+    }
+    entries = "".join(f'<li><a href="{path}">{title}</a></li>' for path, title in titles.items())
+    site = {path: html(title, PROSE) for path, title in titles.items()}
+    site["/"] = html("Acme", PROSE, [("/keywords", "Keyword index")])
+    site["/keywords"] = html("Keyword index", f"<h2>Index</h2><ul>{entries}</ul>")
+    assert SteeredRun(site, "Pages about indexes").paths == ["/a"]
 
 
 def test_a_price_with_a_space_in_it_is_held_against_a_limit_whole():

@@ -6,6 +6,7 @@ from crawlproject.discover.prices import prices_in
 from crawlproject.discover.wishes import read_instruction
 
 PRODUCTS, ARTICLES = "individual product pages", "individual article pages"
+PAGES_UNDER = "pages named or filed under"
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,39 @@ PRODUCTS, ARTICLES = "individual product pages", "individual article pages"
         ("Pages about replication in German", 'pages about "replication", in German'),
         ("Pages about French cooking", 'pages about "french cooking"'),
         ("Everything except the German pages", 'all pages; except pages named or filed under "german"'),
+        ("Italian recipes", 'individual recipe pages named or filed under "italian"'),
+        ("French and German pages", "all pages, in French or German"),
+        ("Only the English version of the docs", f'{PAGES_UNDER} "docs", in English'),
+        ("everything except products over $20", f"all pages; except {PRODUCTS} priced above 20"),
+        ("Products under $20 and all blog posts", f"{PRODUCTS} priced below 20; {ARTICLES}"),
+        (
+            "Books under £20 and toys over £50",
+            f'{PRODUCTS} priced below 20; {PRODUCTS} named or filed under "toys" priced above 50',
+        ),
+        ("Products $50 or less", f"{PRODUCTS} priced at most 50"),
+        ("Products (priced $10-$20)", f"{PRODUCTS} priced at least 10 and at most 20"),
+        ("Products cheaper than 50", f"{PRODUCTS} priced below 50"),
+        ("Jobs paying more than $100k a year", "individual job pages priced above 100000"),
+        ("Skip the blog and get the product pages", f"{PRODUCTS}; except {ARTICLES}"),
+        ("pls get every product, i dont need the blog", f"{PRODUCTS}; except {ARTICLES}"),
+        ("Everything but the changelog", f'all pages; except {PAGES_UNDER} "changelog"'),
+        ("The FAQ is not needed, get everything else", f'all pages; except {PAGES_UNDER} "faq"'),
+        ("Could you get me the products so I can compare prices? Thanks!", PRODUCTS),
+        ("I'm building a chatbot and need a list of all the articles", ARTICLES),
+        ("1. Find the product pages\n2. Extract name and price", PRODUCTS),
+        ("Product pages, e.g. /products/blue-shirt", PRODUCTS),
+        ("Product pages (tents only)", f'{PRODUCTS} named or filed under "tents"'),
+        ("Books in the Food and Drink category", f'{PRODUCTS} named or filed under "food drink"'),
+        ("Biography books", f'{PRODUCTS} named or filed under "biography"'),
+        ("Product designer jobs", 'individual job pages named or filed under "product designer"'),
+        ("Posts about python, but only from 2020", f'{ARTICLES} about "python 2020"'),
+        ("Everything on https://example.com/docs/", f'{PAGES_UNDER} "/docs/"'),
+        ("Pages for my account settings", f'{PAGES_UNDER} "account settings"'),
+        ("IT jobs", 'individual job pages named or filed under "it"'),
+        ("No-bake desserts", f'{PAGES_UNDER} "no bake desserts"'),
+        ("Docs for the os module", f'{PAGES_UNDER} "os"'),
+        ("Release notes for version 2.x", f'{PAGES_UNDER} "release notes 2"'),
+        ("How do I set up replication?", 'pages about "replication"'),
         ("All pages except the changelog", 'all pages; except pages named or filed under "changelog"'),
     ],
 )
@@ -64,6 +98,9 @@ def test_an_instruction_is_understood_as(instruction, understood_as):
         ("since 2021", [2021, 2022]),
         ("after 2021", [2022]),
         ("before 2020", [2019]),
+        ("older than 2020", [2019]),
+        ("from 2021 or later", [2021, 2022]),
+        ("until 2020", [2019, 2020]),
         ("after 2019 and before 2022", [2020, 2021]),
     ],
 )

@@ -1,0 +1,102 @@
+"""Split an instruction into what it asks for and what it rules out, and drop what it says in passing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+from typing import Literal, NamedTuple
+
+from crawlproject.discover.lexicon import WORDS
+from crawlproject.discover.roles import read_tokens
+from crawlproject.discover.tokens import Token, is_field
+
+Stance = Literal["wanted", "unwanted", "aside"]
+
+_SITE_NAME = re.compile(
+    r"\b(?:on|from|of|at) (?:(?:https?://|www\.)[\w.:-]*\w|[a-z\d.-]+\.(?:com|org|net))/?(?![\w/-])"
+)
+_SENTENCE_END = re.compile(r"(?<!\b\w\.\w)[.;!?](?:\s|$)|\n|\)|(?=\()")
+_BEFORE_PATH = re.compile(r"\b(?:https?://[\w.:-]+|[a-z\d.-]+\.(?:com|org|net))(?=/\w)")
+_STEP_NUMBER = re.compile(r"^\s*\d\d?[.)]\s", re.MULTILINE)
+_NOUNS = ("item", "page", "listing", "section")
+
+
+class Clause(NamedTuple):
+    stance: Stance
+    tokens: list[Token]
+
+
+def read_clauses(instruction: str) -> list[Clause]:
+    clauses: list[Clause] = []
+    instruction = _SITE_NAME.sub("", _BEFORE_PATH.sub("", _STEP_NUMBER.sub("\n", instruction)))
+    for sentence in _SENTENCE_END.split(instruction):
+        for stance, tokens in _by_stance(read_tokens(sentence)):
+            last = next((clause for clause in reversed(clauses) if clause.stance == "wanted"), None)
+            tokens = _without_details(tokens, last is not None) if stance == "wanted" else tokens
+            if stance == "wanted" and last and _narrows(tokens, sentence.startswith("(")):
+                while last.tokens[-1].role in ("either", "filler"):
+                    last.tokens.pop()
+                last.tokens.extend(dropwhile(lambda token: not token.is_telling, tokens))
+            elif any(token.is_telling or token.role in ("page", "all", "individual", "about") for token in tokens):
+                clauses.append(Clause(stance, tokens))
+    asked = [token for clause in clauses if clause.stance == "wanted" for token in clause.tokens]
+    if any(token.is_telling or token.role == "all" for token in asked):
+        return clauses
+    # "I am collecting recipes" is all the request there is.
+    return [clause._replace(stance="wanted") if clause.stance == "aside" else clause for clause in clauses]
+
+
+def _by_stance(tokens: list[Token]) -> Iterator[Clause]:
+    clause = Clause("wanted", [])
+    for index, token in enumerate(tokens):
+        has_matter = any(earlier.is_telling for earlier in clause.tokens)
+        if token.role == "except_after":
+            # "Get it all, the blog is not needed".
+            own = list(takewhile(lambda earlier: earlier.text != ",", reversed(clause.tokens)))[::-1]
+            yield clause._replace(tokens=clause.tokens[: len(clause.tokens) - len(own)])
+            yield Clause("unwanted", own)
+            clause = Clause("wanted", [])
+        elif token.role in ("except", "aside"):
+            yield clause
+            clause = Clause("unwanted" if token.role == "except" else "aside", [])
+        elif has_matter and _opens_request(tokens, index, clause.stance):
+            yield clause
+            clause = Clause("wanted", [token])
+        else:
+            clause.tokens.append(token)
+    yield clause
+
+
+def _opens_request(tokens: list[Token], index: int, stance: Stance) -> bool:
+    """As the second half does in "skip the blog and get the products", and in "products, but only boots"."""
+    if tokens[index].text not in WORDS["only" if stance == "wanted" else "asking"].texts:
+        return False
+    if stance == "wanted" and not any(later.is_telling for later in tokens[index + 1 :]):
+        return False
+    before = list(dropwhile(lambda token: token.role == "filler" and token.text != "but", reversed(tokens[:index])))
+    is_own_wish = tokens[index - 1].text in ("i", "we") or tokens[index].text == "looking for"
+    return is_own_wish or before[0].role == "either" or before[0].text == "but"
+
+
+def _narrows(tokens: list[Token], is_in_brackets: bool) -> bool:
+    """Whether the clause says which of the pages before it are meant, as in "Products. Only boots"."""
+    is_restriction = is_in_brackets or any(WORDS["only"].has(token.text) for token in tokens)
+    return is_restriction and not any(token.role in _NOUNS for token in tokens)
+
+
+def _without_details(tokens: list[Token], has_noun: bool) -> list[Token]:
+    """Examples, and the fields in "products with their prices", describe the pages without narrowing them."""
+    nouns = [token for token in tokens if token.is_telling or token.role == "page"]
+    if has_noun and nouns and all(map(is_field, nouns)):
+        return []
+    for index, token in enumerate(tokens):
+        if token.role == "example" and (index > 1 or has_noun):
+            return tokens[:index]
+        if has_noun and WORDS["taking"].has(token.text):
+            taken = [later for later in tokens[index + 1 :] if later.role not in ("filler", "padding", "all")]
+            names_pages = any(later.role == "page" for later in taken[1:2])
+            if taken and is_field(taken[0]) and not names_pages:
+                return tokens[:index] + [later for later in taken if later.prices]
+        has_noun = has_noun or token.role in ("item", "page")
+    return tokens
