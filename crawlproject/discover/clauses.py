@@ -11,7 +11,7 @@ from crawlproject.discover.lexicon import WORDS
 from crawlproject.discover.roles import read_tokens
 from crawlproject.discover.tokens import Token, is_field
 
-Stance = Literal["wanted", "unwanted", "aside"]
+Stance = Literal["wanted", "narrowing", "unwanted", "aside"]
 
 _SITE_NAME = re.compile(
     r"\b(?:on|from|of|at) (?:(?:https?://|www\.)[\w.:-]*\w|[a-z\d.-]+\.(?:com|org|net))/?(?![\w/-])"
@@ -32,12 +32,10 @@ def read_clauses(instruction: str) -> list[Clause]:
     instruction = _SITE_NAME.sub("", _BEFORE_PATH.sub("", _STEP_NUMBER.sub("\n", instruction)))
     for sentence in _SENTENCE_END.split(instruction):
         for stance, tokens in _by_stance(read_tokens(sentence)):
-            last = next((clause for clause in reversed(clauses) if clause.stance == "wanted"), None)
-            tokens = _without_details(tokens, last is not None) if stance == "wanted" else tokens
-            if stance == "wanted" and last and _narrows(tokens, sentence.startswith("(")):
-                while last.tokens[-1].role in ("either", "filler"):
-                    last.tokens.pop()
-                last.tokens.extend(dropwhile(lambda token: not token.is_telling, tokens))
+            has_request = any(clause.stance == "wanted" for clause in clauses)
+            tokens = _without_details(tokens, has_request) if stance == "wanted" else tokens
+            if stance == "wanted" and has_request and _narrows(tokens, sentence.startswith("(")):
+                clauses.append(Clause("narrowing", tokens))
             elif any(token.is_telling or token.role in ("page", "all", "individual", "about") for token in tokens):
                 clauses.append(Clause(stance, tokens))
     asked = [token for clause in clauses if clause.stance == "wanted" for token in clause.tokens]
@@ -60,6 +58,9 @@ def _by_stance(tokens: list[Token]) -> Iterator[Clause]:
         elif token.role in ("except", "aside"):
             yield clause
             clause = Clause("unwanted" if token.role == "except" else "aside", [])
+        elif clause.stance == "wanted" and _is_afterthought(tokens, index):
+            yield clause
+            clause = Clause("wanted", [])
         elif has_matter and _opens_request(tokens, index, clause.stance):
             yield clause
             clause = Clause("wanted", [token])
@@ -77,6 +78,13 @@ def _opens_request(tokens: list[Token], index: int, stance: Stance) -> bool:
     before = list(dropwhile(lambda token: token.role == "filler" and token.text != "but", reversed(tokens[:index])))
     is_own_wish = tokens[index - 1].text in ("i", "we") or tokens[index].text == "looking for"
     return is_own_wish or before[0].role == "either" or before[0].text == "but"
+
+
+def _is_afterthought(tokens: list[Token], index: int) -> bool:
+    """As what follows the comma is in "design jobs, senior only", and is not in "boots, tents only"."""
+    if not index or tokens[index].text != "," or tokens[index - 1].role not in _NOUNS:
+        return False
+    return tokens[-1].text in WORDS["only"].texts and {token.role for token in tokens[index + 1 : -1]} == {"term"}
 
 
 def _narrows(tokens: list[Token], is_in_brackets: bool) -> bool:

@@ -9,7 +9,7 @@ from crawlproject.discover.item_evidence import is_named
 from crawlproject.discover.leads import Kind, Lead
 from crawlproject.discover.lexicon import WORDS
 from crawlproject.discover.prices import prices_in
-from crawlproject.discover.wishes import Wish
+from crawlproject.discover.wish import Wish
 
 _PLACE_INTEREST = {"paging": 1.0, "card": 0.7, "list": 0.7, "menu": 0.5, "prose": -0.5}
 _PROVEN = 2

@@ -21,7 +21,8 @@ from crawlproject.discover.rereading import (
     with_synonyms,
 )
 from crawlproject.discover.survey import Survey
-from crawlproject.discover.wishes import Wish, Wishes
+from crawlproject.discover.wish import Wish
+from crawlproject.discover.wishes import Wishes
 from crawlproject.model.urls import split
 
 _MOST_MODEL_QUESTIONS = 5

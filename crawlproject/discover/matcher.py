@@ -13,7 +13,7 @@ from crawlproject.discover.lexicon import ANY_ITEM, OTHER_ITEM, SECTIONS
 from crawlproject.discover.membership import members_of
 from crawlproject.discover.prices import prices_in
 from crawlproject.discover.terms import NOTHING, Finding, TermFinder
-from crawlproject.discover.wishes import Wish
+from crawlproject.discover.wish import Wish
 from crawlproject.discover.words import Phrases
 
 _SHORT_CARD = 160

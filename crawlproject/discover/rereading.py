@@ -11,7 +11,8 @@ from crawlproject.discover.item_evidence import SAMPLE
 from crawlproject.discover.lexicon import ANY_ITEM, ITEMS, LISTINGS, OTHER_ITEM, SECTIONS, WEAK_SECTION_SIGNS, WORDS
 from crawlproject.discover.matcher import Matcher
 from crawlproject.discover.terms import Term
-from crawlproject.discover.wishes import Wish, Wishes, plain_term
+from crawlproject.discover.wish import Wish, plain_term
+from crawlproject.discover.wishes import Wishes
 from crawlproject.discover.words import Phrases, words
 
 # A wish, and a sentence that tells the user of it.

@@ -118,6 +118,7 @@ def _is_language_of_pages(before: list[Token], after: list[Token]) -> bool:
         return False
     noun = next((token for token in after if token.role not in ("either", "language")), None)
     is_adjective = noun is not None and noun.role in ("item", "term") and not WORDS["edition"].has(noun.text)
+    is_adjective |= noun is None and any(map(_means_all, before[-1:]))
     return not is_adjective or (bool(before) and before[-1].text in ("in", "en", "auf"))
 
 

@@ -77,6 +77,13 @@ PAGES_UNDER = "pages named or filed under"
         ("Posts about python, but only from 2020", f'{ARTICLES} about "python 2020"'),
         ("Everything on https://example.com/docs/", f'{PAGES_UNDER} "/docs/"'),
         ("Pages for my account settings", f'{PAGES_UNDER} "account settings"'),
+        (
+            "Travel or poetry books, used only",
+            f'{PRODUCTS} named or filed under "travel used"; {PRODUCTS} named or filed under "poetry used"',
+        ),
+        ("Anything French", f'{PAGES_UNDER} "french"'),
+        ("Posts and products (tents)", f'{ARTICLES}; {PRODUCTS} named or filed under "tents"'),
+        ("Release notes (all versions)", f'{PAGES_UNDER} "release notes"'),
         ("IT jobs", 'individual job pages named or filed under "it"'),
         ("No-bake desserts", f'{PAGES_UNDER} "no bake desserts"'),
         ("Docs for the os module", f'{PAGES_UNDER} "os"'),
