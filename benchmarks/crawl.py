@@ -7,41 +7,25 @@ once untimed, which fills the caches and measures memory, because sampling memor
 from __future__ import annotations
 
 import argparse
-import compileall
 import filecmp
 import json
-import os
-import shutil
-import socket
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
 from urllib.parse import unquote, urlsplit
 
-import psutil  # type: ignore[import-untyped]
+from benchmarks.conditions import ROOT, clean_environment, compile_bytecode, require_isolation
+from benchmarks.manuals import CONCURRENCY, SITES, check_installed, nginx_serving
+from benchmarks.memory import Memory, peak_memory
 
-from tests.support.isolation import isolate
-
-ROOT = Path(__file__).parents[1]
-CONCURRENCY = 16
-PORT = 8000
 TIMEOUT_SECONDS = 900
 
-# Each manual's Debian package and folder.
-SITES = {
-    "postgresql": ("postgresql-doc-15", Path("/usr/share/doc/postgresql-doc-15/html")),
-    "python": ("python3.11-doc", Path("/usr/share/doc/python3.11/html")),
-    "django": ("python-django-doc", Path("/usr/share/doc/python-django-doc/html")),
-}
 # Arguments to `python -m`.
 CRAWLERS = {
     "ours": "scrapy crawl site -a url={url} -a concurrency={concurrency} -O {output}",
@@ -54,24 +38,6 @@ CRAWLERS = {
 }
 # Its pins clash with ours, so each needs a virtual environment of its own.
 OUTSIDERS = {"crawlee": "crawlee[parsel]==1.11.0 html-to-markdown", "crawl4ai": "crawl4ai==0.9.6"}
-TLS_CONFIG = "ssl_certificate site.pem; ssl_certificate_key site.pem; gzip on;"
-NGINX_CONFIG = """
-daemon off;
-master_process off;
-user root;
-pid nginx.pid;
-events {{}}
-http {{
-    access_log off;
-    sendfile on;
-    tcp_nopush on;
-    keepalive_requests 100000;
-    types {{ text/html html; text/plain txt; text/css css; text/javascript js; image/svg+xml svg; image/png png; }}
-    default_type application/octet-stream;
-    client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
-    server {{ listen 127.0.0.1:{port} {listen_options}; root {root}; {more} }}
-}}
-"""
 
 
 @dataclass
@@ -79,8 +45,7 @@ class Measurement:
     """One crawler on one site."""
 
     seconds: list[float] = field(default_factory=list)
-    peak_rss: int = 0
-    peak_pss: int = 0
+    peak: Memory = field(default_factory=Memory)
     page_sets: set[frozenset[str]] = field(default_factory=set)
 
     @property
@@ -91,7 +56,6 @@ class Measurement:
 
 def main() -> int:
     options = parse_options()
-    os.environ["PATH"] += f"{os.pathsep}/usr/sbin{os.pathsep}/sbin"
     check_installed(options.sites)
     require_isolation()
     compile_bytecode()
@@ -121,25 +85,6 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def check_installed(sites: list[str]) -> None:
-    programs = {"nginx": "nginx", "unshare": "util-linux"}
-    missing = [package for program, package in programs.items() if not shutil.which(program)]
-    missing += [package for package, root in map(SITES.__getitem__, sites) if not (root / "index.html").exists()]
-    if missing:
-        sys.exit(f"The benchmark needs these Debian 12 packages: apt-get install {' '.join(missing)}")
-
-
-def compile_bytecode() -> None:
-    """Start-up triples without bytecode, and PYTHONDONTWRITEBYTECODE may keep the untimed run from writing it."""
-    for folder in (ROOT / "crawlproject", ROOT / "benchmarks", sysconfig.get_path("purelib")):
-        compileall.compile_dir(folder, quiet=2)
-
-
-def require_isolation() -> None:
-    if not isolate():
-        sys.exit("Cannot create a network namespace: allow unprivileged user namespaces, or run as root.")
-
-
 def measure_site(site: str, options: argparse.Namespace) -> dict[str, Measurement]:
     measurements = {crawler: Measurement() for crawler in options.crawlers}
     with nginx_serving(SITES[site][1], options.tls) as origin:
@@ -150,39 +95,6 @@ def measure_site(site: str, options: argparse.Namespace) -> dict[str, Measuremen
                 python = getattr(options, f"{crawler}_python", sys.executable)
                 run_crawler(python, crawler, f"{origin}/index.html", measurement, is_timed=run > 0)
     return measurements
-
-
-@contextmanager
-def nginx_serving(root: Path, with_tls: bool = False) -> Iterator[str]:
-    """Gives the origin."""
-    with tempfile.TemporaryDirectory() as folder:
-        extras = {"listen_options": "ssl" * with_tls, "more": TLS_CONFIG * with_tls}
-        Path(folder, "nginx.conf").write_text(NGINX_CONFIG.format(port=PORT, root=root, **extras))
-        if with_tls:
-            make_trusted_certificate(Path(folder))
-        with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
-            try:
-                while not is_listening():
-                    if nginx.poll() is not None:
-                        sys.exit("nginx did not start.")
-                    time.sleep(0.02)
-                yield f"{'https' if with_tls else 'http'}://127.0.0.1:{PORT}"
-            finally:
-                nginx.terminate()
-
-
-def make_trusted_certificate(folder: Path) -> None:
-    import trustme
-
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(folder / "authority.pem")
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "site.pem")
-    os.environ["SSL_CERT_FILE"] = str(folder / "authority.pem")
-
-
-def is_listening() -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", PORT)) == 0
 
 
 def run_crawler(python: str, crawler: str, url: str, measurement: Measurement, *, is_timed: bool) -> None:
@@ -200,39 +112,12 @@ def run_crawler(python: str, crawler: str, url: str, measurement: Measurement, *
                 process.wait()
                 measurement.seconds.append(time.perf_counter() - started)
             else:
-                sample_memory(process, measurement)
+                measurement.peak = peak_memory(process)
             deadline.cancel()
         if process.returncode or not output.exists():
             log.seek(0)
             sys.exit(f"{log.read()[-4000:]}\n{crawler} failed with exit status {process.returncode}.")
         measurement.page_sets.add(read_pages(output))
-
-
-def clean_environment(home: str) -> dict[str, str]:
-    """The user's proxies are out of reach here, and their crawlproject settings would change what is measured."""
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("CRAWLPROJECT_") and not name.lower().endswith("_proxy")
-    }
-    return inherited | {"CRAWLPROJECT_HOME": home}
-
-
-def sample_memory(
-    process: subprocess.Popen[bytes], measurement: Measurement, pause: float = 0.01, with_pss: bool = True
-) -> None:
-    """Until the process ends. Its descendants count, those in their own sessions too."""
-    parent = psutil.Process(process.pid)
-    while process.poll() is None:
-        rss = pss = 0
-        for member in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
-                memory = member.memory_full_info() if with_pss else member.memory_info()
-                rss += memory.rss
-                pss += getattr(memory, "pss", 0)
-        measurement.peak_rss = max(measurement.peak_rss, rss)
-        measurement.peak_pss = max(measurement.peak_pss, pss)
-        time.sleep(pause)
 
 
 def read_pages(output: Path) -> frozenset[str]:
@@ -254,7 +139,7 @@ def print_table(results: dict[str, dict[str, Measurement]], crawlers: list[str])
             f"{median(measurement.seconds):.2f} s ({ratio:.2f}x), {len(measurement.pages):,} pages"
             for measurement, ratio in zip(own, ratios, strict=True)
         ]
-        peaks = (max(measurement.peak_rss for measurement in own), max(measurement.peak_pss for measurement in own))
+        peaks = map(max, zip(*(measurement.peak for measurement in own), strict=True))
         rows.append([crawler, *times, f"{geometric_mean(ratios):.2f}x", *(f"{peak / 1e6:.0f}" for peak in peaks)])
     for row in rows:
         print(f"| {' | '.join(row)} |")

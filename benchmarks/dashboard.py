@@ -13,7 +13,7 @@ from statistics import median
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.crawl import require_isolation
+from benchmarks.conditions import require_isolation
 from crawlproject.net.browser_path import browser_path
 from crawlproject.store.database import Database
 from tests.dashboard.stored_jobs import stored_job

@@ -21,7 +21,8 @@ from typing import Any
 import httpx
 
 import crawlproject
-from benchmarks.crawl import compile_bytecode, nginx_serving, require_isolation
+from benchmarks.conditions import compile_bytecode, require_isolation
+from benchmarks.manuals import nginx_serving
 from crawlproject.service.exports import EXPORT_NAMES
 from tests.support.product import Product
 from tests.support.server import Server

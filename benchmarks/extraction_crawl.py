@@ -19,8 +19,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from benchmarks.crawl import PORT, ROOT, clean_environment, compile_bytecode, nginx_serving, require_isolation
+from benchmarks.conditions import ROOT, clean_environment, compile_bytecode, require_isolation
 from benchmarks.extraction import BOOK_FIELDS, Row, book_values, read_rows
+from benchmarks.manuals import PORT, nginx_serving
 from tests.data_jobs.scripted import Endpoint
 
 ORIGIN = f"http://127.0.0.1:{PORT}"

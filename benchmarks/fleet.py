@@ -18,7 +18,7 @@ from subprocess import Popen
 
 import psutil  # type: ignore[import-untyped]
 
-from benchmarks.crawl import require_isolation
+from benchmarks.conditions import require_isolation
 from benchmarks.fleet_site import GeneratedSite
 from crawlproject.model.jobs import Outputs, UrlRecord
 from crawlproject.model.visits import Capture, Reading, Visit

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import random
 import re
 import resource
@@ -23,16 +22,8 @@ from typing import NamedTuple
 
 import psutil  # type: ignore[import-untyped]
 
-from benchmarks.crawl import (
-    CONCURRENCY,
-    PORT,
-    SITES,
-    check_installed,
-    clean_environment,
-    compile_bytecode,
-    nginx_serving,
-    require_isolation,
-)
+from benchmarks.conditions import clean_environment, compile_bytecode, require_isolation
+from benchmarks.manuals import CONCURRENCY, PORT, SITES, check_installed, nginx_serving
 
 ORIGIN = f"http://127.0.0.1:{PORT}/"
 EDITS, ADDITIONS, DELETIONS = 30, 10, 10
@@ -54,7 +45,6 @@ def main() -> int:
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
-    os.environ["PATH"] += f"{os.pathsep}/usr/sbin{os.pathsep}/sbin"
     check_installed(options.sites)
     require_isolation()
     if options.megabits:

@@ -1,4 +1,4 @@
-"""Rendering: a mixed site against `render=always`, an app against Crawl4AI, and memory over 1,000 pages."""
+"""Rendering: a mixed site against `render=always`, an app against Crawl4AI, and memory over 1,500 pages."""
 
 from __future__ import annotations
 
@@ -9,13 +9,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import psutil
-
-from benchmarks.crawl import ROOT, clean_environment, compile_bytecode, require_isolation
+from benchmarks.conditions import ROOT, clean_environment, compile_bytecode, require_isolation
+from benchmarks.memory import memory_of
 from crawlproject.net.browser_path import browser_path
 from tests.support.apps import built, item_story, vue_app
 from tests.support.sites import Site, page
@@ -88,14 +86,8 @@ def memory(_: argparse.Namespace) -> None:
 
     def watch(process: subprocess.Popen[bytes], output: Path) -> None:
         while process.poll() is None:
-            total = 0
-            with suppress(psutil.Error):
-                parent = psutil.Process(process.pid)
-                for member in (parent, *parent.children(recursive=True)):
-                    with suppress(psutil.Error):
-                        total += member.memory_full_info().pss
             stretch = output.read_bytes().count(b"\n") // 250 if output.exists() else 0
-            peaks[stretch] = max(peaks.get(stretch, 0), total)
+            peaks[stretch] = max(peaks.get(stretch, 0), memory_of(process.pid).pss)
             time.sleep(1)
 
     timed(ours(site.url()), expected, watch)

@@ -13,8 +13,9 @@ from typing import NamedTuple
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.crawl import Measurement, clean_environment, compile_bytecode, require_isolation, sample_memory
+from benchmarks.conditions import clean_environment, compile_bytecode, require_isolation
 from benchmarks.fleet_site import GeneratedSite
+from benchmarks.memory import peak_memory
 
 LATENCY = 0.05
 WORDS = 300
@@ -27,7 +28,7 @@ class Run(NamedTuple):
 
 
 def crawl(pages: int, latency: float, concurrency: int) -> Run:
-    site, measurement = GeneratedSite(pages, 1, latency, WORDS), Measurement()
+    site = GeneratedSite(pages, 1, latency, WORDS)
     with site.serving(), tempfile.TemporaryDirectory() as folder:
         # The site answers once it has named all its pages.
         with suppress(HTTPError):
@@ -37,12 +38,12 @@ def crawl(pages: int, latency: float, concurrency: int) -> Run:
         command = [sys.executable, "-m", "crawlproject", "crawl", site.url(), *options.split()]
         started = time.perf_counter()
         with subprocess.Popen(command, env=clean_environment(folder)) as process:
-            sample_memory(process, measurement, pause=0.1, with_pss=False)
+            peak = peak_memory(process, pause=0.1, with_pss=False)
         seconds = time.perf_counter() - started
         with output.open("rb") as rows:
             if process.returncode or sum(1 for _ in rows) != pages or set(site.hits) != {1}:
                 sys.exit("The crawl did not fetch and return each page once.")
-        return Run(seconds, measurement.peak_rss, sum(path.stat().st_size for path in Path(folder).glob("*.db*")))
+        return Run(seconds, peak.rss, sum(path.stat().st_size for path in Path(folder).glob("*.db*")))
 
 
 def main() -> None:

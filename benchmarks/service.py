@@ -9,15 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from benchmarks.crawl import (
-    CONCURRENCY,
-    PORT,
-    SITES,
-    check_installed,
-    compile_bytecode,
-    nginx_serving,
-    require_isolation,
-)
+from benchmarks.conditions import compile_bytecode, require_isolation
+from benchmarks.manuals import CONCURRENCY, PORT, SITES, check_installed, nginx_serving
 from tests.support.product import Product
 from tests.support.server import Server
 
