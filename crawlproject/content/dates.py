@@ -6,7 +6,8 @@ import re
 from datetime import date, datetime
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+# Other languages' months that start alike are the same ones, but for the Finnish November.
+_MONTH = rf"(?!marras)(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 # 01/02/2024 is absent because it names two different days.
 _SPELLINGS = (

@@ -40,7 +40,8 @@ _LIMITS = [
     re.compile(rf"(?<!\w){_COSTING}{pattern}{_PERIOD}", re.IGNORECASE)
     for pattern in (
         rf"(?:between|zwischen|entre)\s+{_CURRENCY}?\s?(?P<lowest>{_AMOUNT})\s?{_CURRENCY}?\s+(?:and|und|et|y)\s+{_PRICE}",
-        rf"{_CURRENCY}?\s?(?P<lowest>{_AMOUNT})\s?{_CURRENCY}?\s*(?:to|bis|[-–])\s*{_PRICE}",
+        # "iPhone 15 - $500" is no range.
+        rf"(?!\d+ [-–] {_CURRENCY}){_CURRENCY}?\s?(?P<lowest>{_AMOUNT})\s?{_CURRENCY}?\s*(?:to|bis|[-–])\s*{_PRICE}",
         rf"(?P<negation>{_NEGATION})?{_COSTING}(?P<bound>(?!or |and )(?:{_BOUND}))\s+{_PRICE}",
         rf"{_PRICE}\s+(?=or |and )(?P<bound>{_BOUND})\b",
         rf"(?:{_COSTS}\s+|(?=cheaper|more expensive))(?P<bound>{_BOUND})\s+(?P<before>{_AMOUNT})",

@@ -97,12 +97,6 @@ def _moment(day: date, clocks: list[time]) -> str:
 
 
 def _read_day(text: str, locale: str) -> date | None:
-    # Finnish "marraskuuta" starts as March does.
-    is_foreign = (match := _SPELLED.search(text)) and not any(
-        month.startswith(match["month"].lower()) for month in _MONTHS
-    )
-    if is_foreign and (local := _local_date(text, locale)):
-        return local
     return date.fromisoformat(day[:10]) if (day := iso_date(text)) else _local_date(text, locale)
 
 

@@ -69,6 +69,7 @@ def test_authors(html, author):
         ("January 2nd, 2024", "2024-01-02"),
         ("Tue, 02 Jan 2024 10:00:00 GMT", "2024-01-02"),
         ("01/02/2024", None),
+        ("5 marraskuuta 2024", None),
         ("2024-13-45", None),
         ("0001-01-01T00:00:00Z", None),
     ],

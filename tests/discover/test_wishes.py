@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlproject.discover.prices import prices_in
+from crawlproject.discover.prices import prices_in, split_at_limits
 from crawlproject.discover.wishes import read_instruction
 
 PRODUCTS, ARTICLES = "individual product pages", "individual article pages"
@@ -131,3 +131,7 @@ def test_a_span_of_years_is_one_term(span, years):
 )
 def test_a_price_is_read_however_its_digits_are_grouped(text, prices):
     assert prices_in(text) == prices
+
+
+def test_a_model_s_number_before_a_price_starts_no_range():
+    assert list(split_at_limits("iPhone 15 - $500")) == ["iPhone 15 - $500"]
