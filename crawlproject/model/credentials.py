@@ -173,6 +173,11 @@ def _from_export(entry: object) -> Cookie:
     )
 
 
+def are_only_preferences(headers: Iterable[str]) -> bool:
+    """Whether the headers say what the client is and likes, and so sign nobody in."""
+    return all(name.lower() in ("accept", "accept-language", "user-agent") for name in headers)
+
+
 def trusted_origins(typed_url: str) -> frozenset[str]:
     """Where credentials may go: the origin as typed, its `www.` twin, and their https forms."""
     url = split(typed_url)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -20,7 +21,14 @@ from pydantic import (
 )
 
 from crawlproject.model.content import ContentOptions, MarkdownEngine
-from crawlproject.model.credentials import Cookie, cookies_for, parse_cookies, parse_headers, trusted_origins
+from crawlproject.model.credentials import (
+    Cookie,
+    are_only_preferences,
+    cookies_for,
+    parse_cookies,
+    parse_headers,
+    trusted_origins,
+)
 from crawlproject.model.extraction import ExtractionOrder, Extractors
 from crawlproject.model.fetching import PictureFormat
 from crawlproject.model.jobs import JobKind
@@ -147,7 +155,7 @@ class JobSpec(BaseModel):
             raise ValueError(f"{demand}: needs a browser; leave out render=never")
         if self.proxy == "never" and self.proxy_country:
             raise ValueError("proxy_country: needs a proxy; leave out proxy=never")
-        if self.has_credentials and self.urls:
+        if self.signs_in and self.urls:
             origins = trusted_origins(self.urls[0])
             if stranger := next((url for url in self.urls if split(url).origin not in origins), None):
                 name = "cookies" if self.cookies else "headers"
@@ -196,8 +204,18 @@ class JobSpec(BaseModel):
     def has_credentials(self) -> bool:
         return bool(self.cookies or self.headers)
 
+    @property
+    def signs_in(self) -> bool:
+        return bool(self.cookies) or not are_only_preferences(self.headers)
+
+    @cached_property
+    def typed_origins(self) -> frozenset[str]:
+        """Where the cookies and headers go."""
+        given = self.start_urls[:1] if self.signs_in else self.start_urls if self.headers else []
+        return frozenset().union(*map(trusted_origins, given))
+
     def is_signed_in_at(self, url: str) -> bool:
-        return self.has_credentials and split(url).origin in trusted_origins(self.start_urls[0])
+        return self.signs_in and split(url).origin in self.typed_origins
 
     def hides(self, row: Row) -> bool:
         return self.changes_only and row["change"] == "unchanged"

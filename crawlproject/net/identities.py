@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from crawlproject.model.credentials import trusted_origins
 from crawlproject.model.urls import split
 from crawlproject.net.cookies import CookieJar
 
@@ -28,7 +27,7 @@ class Identities:
         self._stranger = self._user = Identity()
         if spec.has_credentials:
             start = spec.start_urls[0]
-            self._user = Identity(headers=spec.headers, origins=trusted_origins(start))
+            self._user = Identity(headers=spec.headers, origins=spec.typed_origins)
             is_secure = split(start).scheme == "https"
             for host in {split(origin + "/").host.strip("[]") for origin in self._user.origins}:
                 self._user.jar.add(

@@ -65,7 +65,7 @@ class Access:
     def at(self, url: str) -> str:
         parts = split(url)
         if (digest := self._by_origin.get(parts.origin)) is None:
-            credentials = self._credentials if self._spec.is_signed_in_at(url) else ""
+            credentials = self._credentials if parts.origin in self._spec.typed_origins else ""
             digest = _digest([self._terms, parts.site in self._named_sites, credentials])
             self._by_origin[parts.origin] = digest
         return digest

@@ -44,7 +44,7 @@ def store_job(
             allowed_networks,
             outputs,
             sealed_secrets(database.home, spec),
-            ready_extractors(database.home, sites) if spec.extracts else None,
+            ready_extractors(database.home, sites) if spec.extracts and submission.kind != "prepare" else None,
             source_id,
             submission=submission,
             idempotency=_idempotency(database.home, spec),

@@ -19,6 +19,7 @@ from crawlproject.runner.preparation import endpoint_of
 from crawlproject.service.launch import create_job, run_job
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ExtractorFile
+from crawlproject.store.files import ReplacingFile
 from crawlproject.store.locks import JobLock, is_locked
 from crawlproject.store.results import Results
 
@@ -48,14 +49,13 @@ def site_named(domain: str, urls: list[str]) -> str:
 
 def preparation_status(home: Path, site: str) -> dict[str, Any] | None:
     file = ExtractorFile(home, site)
-    document = file.read()
-    if document and document["status"] == "preparing" and not is_locked(home, _lock_name(file)):
-        # It may have ended properly since the file was read.
-        document = file.read()
-        if document and document["status"] == "preparing":
-            document |= {"status": "failed", "error": {"code": "interrupted", "detail": "its process is gone"}}
-    if document is None:
+    document: dict[str, Any] | None
+    if is_locked(home, _lock_name(file)):
+        document = {"status": "preparing", "roles": {}}
+    elif (document := file.read()) is None:
         return None
+    elif document["status"] == "preparing" and not is_locked(home, _lock_name(file)):  # It may have just begun.
+        document |= {"status": "failed", "error": {"code": "interrupted", "detail": "its process is gone"}}
     roles = {name: list(role["fields"]) for name, role in document["roles"].items()}
     facts = {"status": document["status"], "roles": roles, "error": document.get("error")}
     return {"domain": site, **facts, "file": str(file.path)}
@@ -84,22 +84,27 @@ def prepare_site(site: str, urls: list[str], parameters: dict[str, Any], allow_n
 
 @contextmanager
 def preparing(home: Path, site: str) -> Iterator[Callable[[Job], None]]:
-    """Gives the function to call with the job that fetched the examples. On failure, ready extractors stay."""
+    """Gives the function to call with the job that fetched the examples. Ready extractors serve until that succeeds."""
     file = ExtractorFile(home, site)
     lock = JobLock(home, _lock_name(file))
-    kept = file.path.with_suffix(".yaml.old")
+    replaces = True
+
+    def learn_from(job: Job) -> None:
+        roles = _learned_roles(home, job)
+        if replaces:
+            with ReplacingFile(file.path.with_suffix(".yaml.old")) as kept:
+                kept.file.write(file.path.read_bytes())
+        file.write({"domain": site, "status": "ready", "roles": roles})
+
     try:
-        if replaces := _holds_work(file):
-            file.path.replace(kept)
-        file.write({"domain": site, "status": "preparing"})
-        try:
-            yield lambda job: file.write({"domain": site, "status": "ready", "roles": _learned_roles(home, job)})
-        except BaseException as error:
+        if not (replaces := _holds_work(file)):
+            file.write({"domain": site, "status": "preparing"})
+        yield learn_from
+    except BaseException as error:
+        if not replaces:
             code, detail = (error.code, error.detail) if isinstance(error, CodedError) else ("aborted", repr(error))
             file.write({"domain": site, "status": "failed", "error": {"code": code, "detail": detail}})
-            if replaces:
-                kept.replace(file.path)
-            raise
+        raise
     finally:
         lock.release()
 

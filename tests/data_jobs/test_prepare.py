@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 import crawlproject
+from crawlproject.service.preparing import preparation_status, preparing
 from tests.data_jobs.scripted import SCHEMA, read_ware, shop, ware, ware_page
 from tests.support.sites import page
 
@@ -66,6 +67,25 @@ def test_a_field_of_a_role_is_read_as_a_selector_is(product, schema):
     html = "<meta property=og:locale content=da_DK><div><i>1.250 kr</i><b>Bo</b></div>"
     data = crawlproject.extract(html, schema, url="http://shop.test/").data
     assert {name: data[name] for name in fields} == {"offer": {"alpha": 1250}, "box": {"beta": "Bo"}, "gamma": "DKK"}
+
+
+def test_the_old_extractor_serves_while_a_site_is_learned_again(product):
+    write_extractor(product, "status: ready\nroles: {ware: {fields: {alpha: b}}}")
+    with preparing(product.home, "shop.test"):
+        assert preparation_status(product.home, "shop.test")["status"] == "preparing"
+        assert crawlproject.extract("<b>Bo</b>", url="http://shop.test/").data["alpha"] == "Bo"
+    assert preparation_status(product.home, "shop.test")["status"] == "ready"
+
+
+def test_the_old_extractor_teaches_the_new_one_nothing(serve, product):
+    site = serve({"/a": page("Mug", body='<b>$1.00 off</b><p class="price">$9.50</p>')})
+    old = "status: ready\nroles: {ware: {fields: {price: b}}}"
+    file = product.home / f"extractors/127.0.0.1_{site.port}.yaml"
+    file.parent.mkdir(parents=True)
+    file.write_text(old)
+    product.run("prepare", "127.0.0.1", site.url("/a"), "--replace", "--schema", '{"price": "number"}')
+    assert file.with_suffix(".yaml.old").read_text() == old
+    assert "p.price" in file.read_text()
 
 
 def test_a_failure_is_stored_with_its_cause(serve, product):

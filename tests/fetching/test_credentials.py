@@ -101,3 +101,14 @@ def test_credentials_that_expire_on_the_way_are_named_and_resume_takes_new_ones(
     assert "have expired" in crawled.stderr
     resumed = product.run("resume", "last", "--cookies", "session=fresh")
     assert (resumed.returncode, len(resumed.stdout.splitlines())) == (0, 3)
+
+
+def test_a_language_goes_to_each_listed_site_and_signs_nobody_in(serve, product):
+    unlisted = serve({"/": page("Unlisted")})
+    first = serve({"/": page("First"), "/away": redirect(unlisted.url())})
+    second = serve({"/": Answer(status=401)})
+    urls = [first.url(), first.url("/away"), second.url()]
+    crawled = product.crawl(None, "--allow-net=127.0.0.1/32", urls=urls, headers="Accept-Language: de")
+    sent = [{hit.headers.get("accept-language") for hit in site.hits} for site in (first, second, unlisted)]
+    assert sent == [{"de"}, {"de"}, {None}]
+    assert crawled.failed == {second.url(): "http_error"}
