@@ -5,8 +5,14 @@ from crawlproject.service.exports import folder_exporter
 from crawlproject.service.exports.census import Census
 from crawlproject.service.exports.manifest import MANIFEST, checksum_of
 from crawlproject.service.exports.markdown_file import markdown_file, url_in
+from crawlproject.service.jobs import export_job
+from crawlproject.store.database import Database
+from crawlproject.store.likenesses import Likeness, Likenesses
+from tests.dashboard.stored_jobs import stored_job
 from tests.support.sites import Answer
 from tests.support.sites import page as html_page
+
+SITEMAP = {"url": "https://site.test/sitemap.xml", "pages": 1}
 
 
 @pytest.fixture
@@ -83,9 +89,42 @@ def test_a_complete_crawl_removes_only_its_own_unedited_files(tmp_path, mirror):
     assert "old/" not in (tmp_path / "site" / MANIFEST).read_text()
 
 
-def test_a_page_that_gets_its_plain_name_leaves_no_second_file(mirror):
+@pytest.mark.parametrize(("gone", "count"), [((), 2), (("https://example.com/a",), 1)])
+def test_a_page_takes_the_name_of_another_only_once_that_is_gone(mirror, gone, count):
     assert len(mirror(["/a", "/a.html"])) == 2
-    assert mirror(["/a.html"]) == ["a.md"]
+    assert len(mirror(["/a.html"], gone=frozenset(gone))) == count
+
+
+def test_a_site_that_moves_to_https_keeps_its_names(export, page, mirror):
+    export([page(url="http://example.com/a")], "site")
+    assert mirror(["/a"]) == ["a.md"]
+
+
+@pytest.mark.parametrize(
+    ("sitemaps", "skipped", "count"),
+    [
+        ([SITEMAP], [], 1),
+        ([SITEMAP], [("/new", "robots_txt"), ("/hub", "depth")], 1),
+        ([SITEMAP], [("/hub", "robots_txt")], 3),
+        ([SITEMAP], [("/hub", "redirected_off_site")], 3),
+        ([], [], 3),
+    ],
+)
+def test_a_complete_crawl_removes_nothing_if_a_way_to_the_pages_was_shut(tmp_path, sitemaps, skipped, count):
+    def night(paths, sitemaps, skipped):
+        job = stored_job(database, [(f"https://site.test{path}", "Text") for path in paths])
+        Likenesses(database).save(job, Likeness("parameters", ""))
+        job.progress.sitemaps = sitemaps
+        database.execute_many(
+            "INSERT INTO urls (job, number, key, url, state, reason) VALUES (?, ?, '', ?, 'skipped', ?)",
+            [(job.number, at, f"https://site.test{path}", reason) for at, (path, reason) in enumerate(skipped, 10)],
+        )
+        export_job(database, job, tmp_path / "site", None)
+
+    with Database(tmp_path / "home") as database:
+        night(["/", "/hub", "/leaf"], [SITEMAP | {"pages": 2}], [])
+        night(["/"], sitemaps, skipped)
+    assert len(list(tmp_path.glob("site/*/*.md"))) == count
 
 
 def test_nothing_outside_the_folder_is_removed_whatever_the_manifest_says(tmp_path, mirror, page):

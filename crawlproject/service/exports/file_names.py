@@ -24,10 +24,10 @@ _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNO
 class FileNames:
     """Gives each page a relative path without its extension. No two differ only in case.
 
-    `is_taken(path, is_folder)` tells of paths that something else already has.
+    `is_taken(path, url)` tells of paths that something other than that page already has. A folder has no URL.
     """
 
-    def __init__(self, is_taken: Callable[[str, bool], bool] = lambda path, is_folder: False) -> None:
+    def __init__(self, is_taken: Callable[[str, str | None], bool] = lambda path, url: False) -> None:
         self._is_taken = is_taken
         self._folders: dict[str, str] = {}
         self._stems: set[str] = set()
@@ -45,7 +45,7 @@ class FileNames:
         candidates = _variants(folder + name, url)
         if parts.query or shortened:
             next(candidates)  # The plain name belongs to another URL, which may yet come.
-        stem = next(stem for stem in candidates if fold(stem) not in self._stems and not self._is_taken(stem, False))
+        stem = next(stem for stem in candidates if fold(stem) not in self._stems and not self._is_taken(stem, url))
         self._stems.add(fold(stem))
         return stem
 
@@ -54,7 +54,7 @@ class FileNames:
         path = parent + name + ("_" if fold(name).endswith(_EXPORTED_EXTENSIONS) else "")
         key = fold(path)
         if key not in self._folders:
-            self._folders[key] = next(free for free in _variants(path, key) if not self._is_taken(free, True))
+            self._folders[key] = next(free for free in _variants(path, key) if not self._is_taken(free, None))
         return self._folders[key] + "/"
 
 

@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     path: str
     checksum: str
     url: str
-    # The same for jobs that are alike, and empty where that is unknown.
+    # As in the census of the job that wrote it.
     crawl: str
 
 

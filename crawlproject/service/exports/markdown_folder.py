@@ -30,11 +30,15 @@ def write_markdown_folder(pages: Iterable[StoredPage], target: Path, census: Cen
 
 def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path, census: Census) -> None:
     earlier = own_files(target)
+    census = census.against(earlier.values())
 
-    def is_taken(path: str, is_folder: bool) -> bool:
-        if is_folder:
+    def is_taken(path: str, url: str | None) -> bool:
+        if url is None:
             return (target / path).is_symlink() or ((target / path).exists() and not (target / path).is_dir())
-        return os.path.lexists(target / f"{path}.md") and f"{path}.md" not in earlier
+        if (entry := earlier.get(f"{path}.md")) is None:
+            return os.path.lexists(target / f"{path}.md")
+        is_same_page = entry.url.partition(":")[2] == url.partition(":")[2]  # Also after a move to HTTPS.
+        return not (is_same_page or census.rules_out(entry))
 
     names = FileNames(is_taken)
     written: dict[str, Entry] = {}
@@ -65,7 +69,7 @@ def _stale_paths(earlier: dict[str, Entry], written: dict[str, Entry], census: C
     return {
         path
         for path, entry in earlier.items()
-        if path not in written and (entry.url in urls or census.rules_out(entry.url, entry.crawl))
+        if path not in written and (entry.url in urls or census.rules_out(entry))
     }
 
 
