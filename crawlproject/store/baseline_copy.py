@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import GONE_STATUSES, Job
 from crawlproject.model.visits import GOOD_OUTCOMES, LISTING_PREFIX, subject_of
 from crawlproject.store.bodies import Bodies
@@ -35,7 +36,7 @@ class _Version(NamedTuple):
 def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job]) -> None:
     """`earlier_jobs` come newest first. The job is to use the first one's profile.
 
-    Raises JobNotFoundError if one of them was deleted before the copy was whole.
+    Raises JobNotFoundError if one of them was deleted, even in part, or resumed before the copy was whole.
     """
     tools = (Results(database, earlier_jobs[0]).profile(), Results(database, job).extractors())
     is_current = {
@@ -62,7 +63,8 @@ def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job]) -> 
                 [(job.number, is_current[source], source, key, flag) for _, source, key, flag, *_ in inherited],
             )
     for earlier in earlier_jobs:
-        JobStore(database).find(earlier.id)
+        if JobStore(database).find(earlier.id).status != "completed":
+            raise JobNotFoundError(f"job {earlier.id} is no longer as it was")
 
 
 def _last_good_versions(database: Database, earlier_jobs: Sequence[Job]) -> list[_Version]:

@@ -8,6 +8,7 @@ from crawlproject.model.errors import StorageError
 from crawlproject.model.jobs import Job
 from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
+from crawlproject.store.jobs import PARTLY_DELETED
 from crawlproject.store.reserve import Reserve, may_be_full_disk, with_remedy
 
 _ROWS_A_STEP = 100
@@ -47,9 +48,9 @@ def _delete_in_steps(database: Database, job: Job) -> None:
     # Some builds would log zeros for every page that is freed.
     database.query("PRAGMA secure_delete = FAST")
     database.query(
-        """UPDATE jobs SET status = 'failed', stop_reason = NULL, error_code = 'storage_error',
-                           error_detail = 'it is partly deleted; delete it again' WHERE number = ?""",
-        (job.number,),
+        """UPDATE jobs SET status = 'failed', stop_reason = NULL, error_code = ?,
+                           error_detail = 'delete it again' WHERE number = ?""",
+        (PARTLY_DELETED, job.number),
     )
     for table, column in _LISTS.items():
         while _delete_some(database, job, table, column, "1"):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
-from crawlproject.model.errors import IdempotencyError, JobNotFoundError, JobRunningError
+from crawlproject.model.errors import IdempotencyError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.model.extraction import Extractors
 from crawlproject.model.jobs import Job, JobKind, Outputs, Progress, Submission
 from crawlproject.store.database import Database
@@ -19,6 +19,8 @@ from crawlproject.store.sql import LAST_POSITION, json_text, placeholders
 if TYPE_CHECKING:
     from crawlproject.store.fetches import Crew
 
+# The error code of a job whose deletion in steps has begun.
+PARTLY_DELETED = "partly_deleted"
 _SELECT = """
     SELECT number, id, url, status, parameters, allowed_networks, outputs, progress,
            created_at, finished_at, stop_reason, error_code, error_detail, secrets, source,
@@ -132,8 +134,14 @@ class JobStore:
         """Keep every other process from running the job. Raises JobRunningError if one has it."""
         return self._database.lock(job.id)
 
+    def check_whole(self, job: Job) -> None:
+        """Before a run. One of a partly deleted job would write over the bodies that it left to other jobs."""
+        if self._database.query("SELECT 1 FROM jobs WHERE number = ? AND error_code = ?", (job.number, PARTLY_DELETED)):
+            raise InvalidParameterError(f"job {job.id} is partly deleted and cannot run; delete it again")
+
     def claim(self, job: Job, only_if_queued: bool = False) -> Lock:
         """Mark the job as run by this process. Raises JobRunningError if another has it, or has had it."""
+        self.check_whole(job)
         lock = self.lock(job)
         is_news = not job.complete
         job.status = "running"

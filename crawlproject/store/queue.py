@@ -45,6 +45,7 @@ class JobQueue:
         with self._database.exclusive(job.id):
             if (status := self._jobs.find(job.id).status) in ("queued", "running"):
                 raise JobRunningError(f"job {job.id} is {status} already")
+            self._jobs.check_whole(job)
             self._database.query(
                 """UPDATE jobs SET status = 'queued', queue = ?, stop_requested = FALSE, finished_at = NULL, crashes = 0
                    WHERE number = ?""",

@@ -22,15 +22,15 @@ class Reserve:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._path = home / "reserve"
+        self._was_refused = False
 
     def keep(self) -> None:
         """Fill it, unless that would take the last of the disk."""
         with suppress(OSError):
-            missing = _RESERVE_BYTES - _size(self._path)
-            is_wanted = missing > 0 and _size(self._home / "crawlproject.db") >= _SMALLEST_STORE_BYTES
-            if is_wanted and shutil.disk_usage(self._home).free > 2 * _RESERVE_BYTES:
-                # Random, or a file system that compresses would set nothing aside.
-                self._path.write_bytes(os.urandom(_RESERVE_BYTES))
+            size = _size(self._path)
+            is_wanted = size < _RESERVE_BYTES and _size(self._home / "crawlproject.db") >= _SMALLEST_STORE_BYTES
+            if is_wanted and not self._was_refused and shutil.disk_usage(self._home).free > 2 * _RESERVE_BYTES:
+                self._fill(size)
 
     def spend_on_opening(self) -> None:
         """Always the same part, so that commands which fail again and again do not use it up."""
@@ -40,6 +40,19 @@ class Reserve:
     def spend(self) -> None:
         with suppress(OSError):
             self._path.unlink()
+
+    def _fill(self, size: int) -> None:
+        """A quota does not show in the free space, so twice the size is written to prove that there is room."""
+        # Not emptied first, or processes that fill it at once would undo each other's work.
+        self._path.touch()
+        try:
+            with self._path.open("r+b") as file:
+                # Random, or a file system that compresses would set nothing aside.
+                file.write(os.urandom(_RESERVE_BYTES) * 2)
+            size = _RESERVE_BYTES
+        except OSError:
+            self._was_refused = True
+        os.truncate(self._path, size)
 
 
 def may_be_full_disk(error: StorageError) -> bool:
