@@ -108,6 +108,13 @@ def test_stop_is_repeatable_and_a_running_crawl_has_a_cursor(client, stalled):
     assert ended(client, crawl_id).status == client.stop(crawl_id).status == stopped.status
 
 
+@pytest.mark.parametrize("blank", [None, ""])
+def test_a_blank_key_in_the_body_leaves_the_headers(http, site, blank):
+    body, headers = {"url": site.url(), "max_pages": 1, "idempotency_key": blank}, {"Idempotency-Key": f"by-{blank}"}
+    first, second = (http.post("/v1/crawls", json=body, headers=headers).json()["crawl_id"] for _ in range(2))
+    assert first == second
+
+
 def test_list_and_idempotency(client, site):
     first, second = (client.create(site.url("/blog/"), idempotency_key=key).crawl_id for key in ("one", "two"))
     assert client.create(site.url("/blog/"), idempotency_key="one").crawl_id == first

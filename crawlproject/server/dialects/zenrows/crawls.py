@@ -15,7 +15,7 @@ from crawlproject.server.callers import origin_of
 from crawlproject.server.cursors import cursor_number, cursor_text, next_cursor
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.jobs import find_job
-from crawlproject.server.dialects.options import without_nulls
+from crawlproject.server.dialects.options import without_blanks, without_nulls
 from crawlproject.server.dialects.routing import keyed_router
 from crawlproject.server.dialects.zenrows.problems import answer_for_crawl
 from crawlproject.server.dialects.zenrows.results import Crawl
@@ -40,7 +40,7 @@ _TheJob = Annotated[Job, Depends(_job)]
 def create(
     request: Request, service: TheService, body: JsonObject, idempotency_key: Annotated[str, Header()] = ""
 ) -> Response:
-    spec, submission = crawl_job({"idempotency_key": idempotency_key} | body)
+    spec, submission = crawl_job({"idempotency_key": idempotency_key} | without_blanks(body))
     # The webhook's events link to the crawl.
     submission.annotations["origin"] = origin_of(request)
     job = service.create(spec, submission)
