@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import Any
 
 from crawlproject.model.content import ContentOptions, SiteProfile
 from crawlproject.model.errors import PageError
@@ -19,6 +21,8 @@ class ReaderProcesses:
     def __init__(self) -> None:
         self._pool = ReaderPool()
         self._loop = asyncio.new_event_loop()
+        self._breakdown: Future[bytes] = Future()
+        self._loop.set_exception_handler(self._break_down)
         self._thread = threading.Thread(target=self._loop.run_forever, name="readers", daemon=True)
         self._thread.start()
 
@@ -35,10 +39,19 @@ class ReaderProcesses:
                 future.set_result(content)
 
         self._loop.call_soon_threadsafe(self._pool.submit, "convert_capture", (url, capture, options, profile), done)
-        return future.result
+        return partial(self._result_of, future)
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._pool.close()
         self._loop.close()
+
+    def _result_of(self, future: Future[bytes]) -> bytes:
+        wait((future, self._breakdown), return_when=FIRST_COMPLETED)
+        return (future if future.done() else self._breakdown).result()
+
+    def _break_down(self, loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        """As when a reader dies and no other can start. Its pages would be waited for without end."""
+        if not self._breakdown.done():
+            self._breakdown.set_exception(context.get("exception") or RuntimeError(context["message"]))

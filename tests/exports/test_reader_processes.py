@@ -1,10 +1,12 @@
 import asyncio
+import errno
 from zipfile import ZipFile
 
 import psutil
 import pytest
 
-from crawlproject.model.errors import PageError
+from crawlproject.model.errors import PageError, StorageError
+from crawlproject.readers.pool import ReaderPool
 from crawlproject.service import page_reading
 from crawlproject.service.jobs import export_job
 from crawlproject.store.database import Database
@@ -45,3 +47,13 @@ def test_a_page_that_cannot_be_converted_is_named_and_no_reader_is_left(database
     with pytest.raises(PageError, match=r"https://site\.test/0: "):
         export_job(database, job, tmp_path / "pages.zip", None)
     assert set(psutil.Process().children()) <= set(children)
+
+
+def test_an_export_fails_if_no_reader_can_be_started(database, tmp_path, monkeypatch):
+    def submit(*arguments):
+        raise OSError(errno.ENOMEM, "Cannot allocate memory")
+
+    monkeypatch.setattr(page_reading, "_PAGES_FOR_READERS", len(PAGES))
+    monkeypatch.setattr(ReaderPool, "submit", submit)
+    with pytest.raises(StorageError, match="Cannot allocate memory"):
+        export_job(database, stored_job(database, PAGES), tmp_path / "pages.zip", None)
