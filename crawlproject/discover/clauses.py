@@ -34,7 +34,8 @@ def read_clauses(instruction: str) -> list[Clause]:
         for stance, tokens in _by_stance(read_tokens(sentence)):
             has_request = any(clause.stance == "wanted" for clause in clauses)
             tokens = _without_details(tokens, has_request) if stance == "wanted" else tokens
-            if stance == "wanted" and has_request and _narrows(tokens, sentence.startswith("(")):
+            is_qualifier = sentence.startswith("(") and has_request and not _renames_topic(tokens, clauses[-1])
+            if stance == "wanted" and has_request and _narrows(tokens, is_qualifier):
                 clauses.append(Clause("narrowing", tokens))
             elif any(token.is_telling or token.role in ("page", "all", "individual", "about") for token in tokens):
                 clauses.append(Clause(stance, tokens))
@@ -87,19 +88,28 @@ def _is_afterthought(tokens: list[Token], index: int) -> bool:
     return tokens[-1].text in WORDS["only"].texts and {token.role for token in tokens[index + 1 : -1]} == {"term"}
 
 
-def _narrows(tokens: list[Token], is_in_brackets: bool) -> bool:
+def _renames_topic(in_brackets: list[Token], before: Clause) -> bool:
+    """As in "pages about authentication (login)", and not in "posts about Python (2024)"."""
+    telling = [token for token in in_brackets if token.is_telling]
+    is_condition = any(token.prices or token.years or token.text[:1].isdigit() for token in telling[:1])
+    return not is_condition and any(token.role == "about" for token in before.tokens)
+
+
+def _narrows(tokens: list[Token], is_qualifier: bool) -> bool:
     """Whether the clause says which of the pages before it are meant, as in "Products. Only boots"."""
-    is_restriction = is_in_brackets or any(WORDS["only"].has(token.text) for token in tokens)
+    is_restriction = is_qualifier or any(WORDS["only"].has(token.text) for token in tokens)
     return is_restriction and not any(token.role in _NOUNS for token in tokens)
 
 
-def _without_details(tokens: list[Token], has_noun: bool) -> list[Token]:
+def _without_details(tokens: list[Token], has_request: bool) -> list[Token]:
     """Examples, and the fields in "products with their prices", describe the pages without narrowing them."""
     nouns = [token for token in tokens if token.is_telling or token.role == "page"]
-    if has_noun and nouns and all(map(is_field, nouns)):
+    if has_request and nouns and all(map(is_field, nouns)):
         return []
+    has_noun = names_something = has_request
     for index, token in enumerate(tokens):
-        if token.role == "example" and (index > 1 or has_noun):
+        # In "pages like pricing and about", the examples are all the request there is.
+        if token.role == "example" and names_something and (index > 1 or has_noun):
             return tokens[:index]
         if has_noun and WORDS["taking"].has(token.text):
             taken = [later for later in tokens[index + 1 :] if later.role not in ("filler", "padding", "all")]
@@ -107,4 +117,5 @@ def _without_details(tokens: list[Token], has_noun: bool) -> list[Token]:
             if taken and is_field(taken[0]) and not names_pages:
                 return tokens[:index] + [later for later in taken if later.prices]
         has_noun = has_noun or token.role in ("item", "page")
+        names_something = names_something or token.is_telling or token.role == "all"
     return tokens

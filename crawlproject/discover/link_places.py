@@ -9,7 +9,13 @@ from turbohtml import Element
 
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.content.tags import ANY_HEADING, HEADINGS
-from crawlproject.discover.addresses import differ_in_cursor, differ_in_page_number, is_front_page, read_address
+from crawlproject.discover.addresses import (
+    differ_in_cursor,
+    differ_in_page_number,
+    is_front_page,
+    read_address,
+    without_page_number,
+)
 from crawlproject.discover.cards import boxes_around, find_cards, prominence
 from crawlproject.discover.facts import PLACE_RANKS, LinkFacts, Place, has_pager
 from crawlproject.discover.layout import Layout, spaced_text_of, text_of
@@ -119,6 +125,7 @@ class LinkPlaces:
         is_onward = anchor.element.attr("rel") == "next" or (len(text) < 25 and WORDS["next"].occur_in(text))
         is_in_pager = self._layout.position(anchor.element).is_in_pager
         is_number = 0 < len(text) < 4 and not any(map(str.isalpha, text)) and "." not in text[1:-1]
+        is_number = is_number or (text[-1:].isdigit() and text[0].isalpha() and not without_page_number(text))
         if not (is_onward or is_in_pager or is_number):
             return False
         is_in_row_of_numbers = is_in_pager and (is_number or (is_onward and len(self.cards) > _MOST_RELATED))

@@ -84,7 +84,10 @@ def split_at_limits(text: str) -> Iterator[str | PriceRange]:
 def _range(limit: dict[str, str]) -> PriceRange:
     amount = _number(limit["before"] or limit["after"])
     if "lowest" in limit:
-        return PriceRange({"at least": _number(limit["lowest"]), "at most": amount})
+        scale = re.sub(r".*\d", "", limit["before"] or limit["after"])
+        # "200 to 300k" shares its scale, and "500 to 2k" does not.
+        lowest = _number(limit["lowest"] + scale * limit["lowest"][-1].isdigit())
+        return PriceRange({"at least": lowest if lowest <= amount else _number(limit["lowest"]), "at most": amount})
     name = next(name for name, bound in _BOUNDS.items() if re.fullmatch(bound.pattern, limit["bound"], re.I))
     return PriceRange({_BOUNDS[name].opposite if limit.get("negation") else name: amount})
 

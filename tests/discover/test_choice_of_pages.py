@@ -205,6 +205,17 @@ def test_a_sitemap_adds_items_that_no_page_links_to():
     assert set(SteeredRun(site, "Blog posts").paths) == having(site, r"/blog/\w+")
 
 
+@pytest.mark.parametrize("label", ["Older posts", "2", "Page 2", "Seite 2"])
+def test_a_short_listing_is_followed_to_its_second_page(label):
+    site = {f"/blog/{name}": html(name, f"<time>3 May 2020</time>{PROSE}") for name in ("ash", "elm", "oak")}
+    ash, elm, oak = (f'<li><a href="{path}">On {path[6:]}</a></li>' for path in site)
+    posts = set(site)
+    site["/"] = html("Welcome", PROSE, [("/blog/", "Blog")])
+    site["/blog/"] = html("Blog", f'<ul>{ash}{elm}</ul><a href="?page=2">{label}</a>')
+    site["/blog/?page=2"] = html("Blog", f"<ul>{oak}</ul>")
+    assert set(SteeredRun(site, "Only crawl blog posts").paths) == posts
+
+
 def test_a_fixed_list_is_filtered():
     urls = [ORIGIN + path for path in ("/about", "/c/kettles", min(having(SHOP, "/p/.*")))]
     assert SteeredRun(SHOP, "Product pages", urls=urls).paths == [urls[2].removeprefix(ORIGIN)]
