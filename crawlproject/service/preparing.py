@@ -91,7 +91,7 @@ def preparing(home: Path, site: str) -> Iterator[Callable[[Job], None]]:
 
     def learn_from(job: Job) -> None:
         roles = _learned_roles(home, job)
-        if replaces:
+        if replaces and file.path.exists():
             with ReplacingFile(file.path.with_suffix(".yaml.old")) as kept:
                 kept.file.write(file.path.read_bytes())
         file.write({"domain": site, "status": "ready", "roles": roles})

@@ -55,6 +55,11 @@ def test_a_json_schema_may_stand_inside_shorthand(field):
     assert checked_schema({"a": field})["properties"]["a"] == field
 
 
+def test_a_type_that_may_be_null_is_json_schema():
+    rules = {"additionalProperties": {"type": "string"}}
+    assert checked_schema({"a": {"type": ["object", "null"]} | rules})["properties"]["a"] == {"type": "object"} | rules
+
+
 @pytest.mark.parametrize(
     "fields",
     [

@@ -85,6 +85,8 @@ def _is_json_schema(value: dict[str, Any], depth: int) -> bool:
         return True
     if value.get("type") in ("object", "array"):
         return True
+    if depth > 0 and isinstance(kinds := value.get("type"), list) and "null" in kinds:
+        return True
     return depth > 0 and "type" in value and not any(_is_field(key, item) for key, item in value.items())
 
 
