@@ -9,12 +9,13 @@ from crawlproject.extraction.zones import read_zone
 
 UNTIL = r" ?(?:[-–—~〜～]|\b(?:to|until|till|through|bis|au|al?|à|até|tot)\b) ?"
 _HALF = r"[ap]\.? ?m\b\.?"
-_HOUR_WORD = r"(?:uhr|uur|hrs|hs?|horas|heures)\b(?!\))"
+_HOUR_WORD = r"(?:uhr|uur|hrs|hs?|horas|heures)\b(?!\)| ago| read)"
 _CLOCK = rf"(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:\.\d+)?)?)?(?!\d)(?: ?({_HALF})| ?({_HOUR_WORD}))?"
 _RANGE = re.compile(rf"(?<![\d:+./-]){_CLOCK}(?:{UNTIL}{_CLOCK})?", re.I)
 _REWRITES = [
     (re.compile(pattern, re.I), replacement)
     for pattern, replacement in (
+        (r"((?:\b\d\d?[./-]\d\d?[./-]| )\d{4})[-/.](?=\d\d?:\d\d)", r"\1 "),
         (r"\b(?:12(?::00)? ?)?(?:noon|midday)\b", "12 pm"),
         (r"\b(?:12(?::00)? ?)?midnight\b", "12 am"),
         (r"(?<=\d) ?(?:h ?|[時时点시] ?)(\d\d)\b|(?<=\d)[時时点시] ?(\d\d)[分분]", r":\1\2"),

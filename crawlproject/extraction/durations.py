@@ -21,7 +21,7 @@ _CLOCK = re.compile(r"(\d\d?):([0-5]\d):([0-5]\d)")
 _BARE_MINUTES = re.compile(r"(\d ?h(?:ou)?r?s? ?[0-5]\d)\b(?! ?(?:se[ck]|m|[-–—])|[.,]\d)", re.I)
 _LOW_END = re.compile(r"\d[\d.,]* ?(?:[-–—~]|to) ?(?=\d)")
 # What follows one of these does not add to what came before.
-_ALTERNATIVE = re.compile(r"[-–—~(/]|\b(?:to|or|bis|à)\b")
+_ALTERNATIVE = re.compile(r"[-–—~/]|\((?!plus\b|\+)|\b(?:to|or|bis|à)\b")
 _LONGEST = 100
 
 

@@ -105,8 +105,10 @@ _SCALES |= {
     "trillion": 1e12,
 }
 _SCALES |= {"万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8, "억": 1e8}
+# Apart from its number, the letter is a scale only before a plural: "1.2 M followers", but not "18 K gold".
+SPACED_SCALE = r"(?<!\d{4})\s[kKM](?= (?:de )?[^\W\d]{3,20}(?<![su])s\b)"
 _SCALE = (
-    r"(?:[kKM]\b|(?<=\d)[mB]\b|\s[kKM](?=\s?[€$£])"
+    rf"(?:[kKM]\b|(?<=\d)[mB]\b|\s[kKM](?=\s?[€$£])|{SPACED_SCALE}"
     r"|\s?(?:(?ai:(?:million|billion|trillion|lakh|lac|crore)s?|mio|mln|mrd|bn|tys)|Cr|LPA|млн|тыс)\b\.?"
     r"|[億亿억](?: ?\d[\d,]{0,4}[万萬만])?|[万萬만](?:\d[\d,]{0,4}(?=[円원元]))?)"
 )
@@ -126,7 +128,7 @@ _MONEY = re.compile(
 _ANY_NUMBER = re.compile(rf"(?P<minus>(?<![\w.])[-−])?(?P<number>{_NUMBER})(?P<scale>{_SCALE})?")
 _EXPONENT = re.compile(r"-?\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d{1,3}")
 _FRACTION = re.compile(r"(?<![\d.,/])(?:(\d{1,5}) ?)??(?:(?<!\d)([1-7])[/⁄]([2348])(?![\d/])|([¼½¾⅓⅔⅛]))")
-_BETWEEN_ENDS = re.compile(r"[-–—~〜～]|\b(?:to|bis|à|a|tot|and|до)\b")
+_BETWEEN_ENDS = re.compile(r"[-‐−–—~〜～]|\b(?:to|through|bis|à|a|até|tot|and|до)\b", re.I)
 _NO_MONEY = re.compile(r" ?(?:%|\(k\)|(?:days|hours|hrs|weeks|months|tage|stunden|jours|mois)\b)", re.I)
 _AT_LEAST = re.compile(r"\b(?:from|starting|min(?:imum)?|ab|partir|desde|vanaf|от)\b", re.I)
 _AT_MOST = re.compile(r"\b(?:up ?to|max(?:imum)?|bis|jusqu|hasta|fino|до)\b", re.I)
@@ -166,22 +168,19 @@ def read_number(text: str, language: str | None) -> float | None:
 
 def read_range(text: str, language: str | None) -> tuple[float | None, float | None]:
     """The ends of a range of pay such as "$80-100k". One amount is both, unless it is "from" or "up to" it."""
-    matches = [match for match in _ANY_NUMBER.finditer(text, 0, 200) if not _NO_MONEY.match(text, match.end())]
-    money = next(find_money(text, language), None)
-    # What stands before the first amount, such as a grade, is no end of the range.
-    while money and len(matches) > 1 and matches[0].end() <= money.start:
-        if _BETWEEN_ENDS.fullmatch(text[matches[0].end() : money.start].strip()):
-            break
-        del matches[0]
-    is_range = len(matches) > 1 and _BETWEEN_ENDS.search(text[matches[0].end() : matches[1].start("number")])
-    del matches[2 if is_range else 1 :]
+    matches = _ends_in(text, language)
     ends = [
-        _scaled(end, match["scale"] or (matches[-1]["scale"] if end < 1000 else None))
+        _scaled(end, match["scale"])
         for match in matches
         if (end := _magnitude(match["number"], language, "$")) is not None
     ]
-    if len(ends) != 1:
-        return (ends[0], ends[1] if ends[1] >= ends[0] else ends[0]) if ends else (None, None)
+    if not ends:
+        return None, None
+    if len(ends) == 2:
+        low, high = ends
+        if low < 1000 and (in_shared_scale := _scaled(low, matches[1]["scale"])) <= high:
+            low = in_shared_scale
+        return low, max(low, high)
     lead = text[: matches[0].start()]
     is_open = _AT_LEAST.search(lead) or re.match(r"\+(?! ?\w)|円?[~〜～]", text[matches[0].end() :])
     return None if _AT_MOST.search(lead) else ends[0], None if is_open else ends[0]
@@ -207,6 +206,22 @@ def without_fractions(text: str) -> str:
         return re.sub(r"0{2,3}$", "", f"{int(match[1] or 0) + part:.4f}") if part < 1 else match[0]
 
     return _FRACTION.sub(decimal, text)
+
+
+def _ends_in(text: str, language: str | None) -> list[re.Match[str]]:
+    matches = [match for match in _ANY_NUMBER.finditer(text, 0, 200) if not _NO_MONEY.match(text, match.end())]
+    money = next(find_money(text, language), None)
+    # What stands before the first amount, such as a grade, is no end of the range.
+    while money and len(matches) > 1 and matches[0].end() <= money.start:
+        between = text[matches[0].end() : money.start].strip()
+        # In any language, one word joins two like numbers that share the currency after them.
+        length, next_length = (len(match["number"]) for match in matches[:2])
+        is_alike = next_length - length in (0, 1) and (length > 2 or matches[1]["scale"])
+        if _BETWEEN_ENDS.fullmatch(between) or (between.isalpha() and is_alike and matches[1].start() == money.start):
+            return matches[:2]
+        del matches[0]
+    is_range = len(matches) > 1 and _BETWEEN_ENDS.search(text[matches[0].end() : matches[1].start("number")])
+    return matches[: 2 if is_range else 1]
 
 
 def _scaled(amount: float, scale: str | None) -> float:

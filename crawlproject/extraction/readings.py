@@ -9,7 +9,6 @@ from typing import Any
 import turbohtml
 
 from crawlproject.extraction.dates import read_period
-from crawlproject.extraction.durations import read_minutes
 from crawlproject.extraction.elements import lines_of
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.locales import Locale
@@ -139,10 +138,10 @@ def _number(text: str, label: str, field: Field, locale: Locale, language: str |
         return high if form == "high end" or (form == "pay" and low is None) else low
     if form == "date":
         return None
-    if field.unit == "min" and phrase(label) == phrase(field.name) and read_minutes(text) is None:
-        return text  # `age_min` is a minimum.
     if field.unit in UNITS:
         amount = in_unit(text, field.unit, language, label)
+        if amount is None and field.unit in ("min", "w", "l") and phrase(label) == phrase(field.name):
+            return text  # `age_min` is a minimum, and `box_w` a width.
         # A conversion is seldom whole.
         is_converted = amount is not None and amount != read_number(text, language)
         return round(amount) if amount and is_converted and field.kind == "integer" and amount >= 10 else amount

@@ -38,8 +38,13 @@ _IN_STOCK = re.compile(
     r"|lieferbar|verfugbar|vorratig|e[nm] (?:stock|estoque)|disponi(?:ble|bile|vel)|op voorraad|dostepny|w magazynie"
     r"|\b(?:i|pa) lager|skladem|stokta|в наличии|в наявності|在庫あり|有货|现货"
 )
-_NOT_YET = re.compile(r"pre ?order|pre ?sale|back ?order|available soon|coming soon")
-_FROM_A_DAY = re.compile(r"(?:available (?:from|on)|(?:verfugbar|lieferbar) ab|disponible (?:le|a partir))\b.*\d")
+_NOT_YET = re.compile(r"pre ?order|pre ?sale|back ?order|^(?!in stock\b).*(?:available|coming) soon")
+_FROM = re.compile(r"(?:available (?:from|on)|(?:verfugbar|lieferbar) ab|disponible (?:le|a partir))\b.*\d")
+_DAY = re.compile(
+    r"\d[./-]\d\d?[./-]|\d/\d|\b20\d\d\b|\d(?:st|nd|rd|th)\b|\bKW"
+    r"|\b(?:jan|ene|f[eé][bv]|m[aä]r(?!k)|a[pvb]r|ma[iy]|ju[nli]|aug|ao[uû]|ago|sep|o[ck]t|nov|d[eéi][cz])",
+    re.I,
+)
 _YES = frozenset(("true", "yes", "y", "1", "on", "ja", "oui", "si", "sim", "tak", "да", "はい", "是", "included"))
 _NO = frozenset(
     ("false", "no", "n", "0", "off", "none", "nein", "non", "nao", "nee", "nej", "nie", "нет", "なし", "否")
@@ -88,7 +93,8 @@ def says_in_stock(text: str) -> bool | None:
     words = phrase(text)
     if _SOLD_OUT.search(words) or _NOT_YET.search(words):
         return False
-    return True if _IN_STOCK.search(words) and not _FROM_A_DAY.search(words) else None
+    is_from_a_day = _FROM.search(words) and _DAY.search(text, 0, _LONGEST)
+    return True if _IN_STOCK.search(words) and not is_from_a_day else None
 
 
 def says_yes(text: str) -> bool | None:

@@ -115,8 +115,9 @@ def _without_unit(words: str) -> tuple[str, str]:
         head, _, first = head.rpartition(" ")
         last = first + last
     unit = "inch" if last == "in" and head.endswith(_LENGTHS) else singular(last)
-    # `hours_per_day` is not in days, nor `model_year` in years.
-    is_no_unit = head.endswith(" per") or last in ("year", "month")
+    # `hours_per_day` is not in days, nor `model_year` in years, nor `sales_12_months` in months.
+    is_period = head.rpartition(" ")[2].isdigit() and unit in ("hour", "day", "week", "month", "year")
+    is_no_unit = is_period or head.endswith(" per") or last in ("year", "month")
     if head and not is_no_unit and key_of(words) not in BY_KEY and (unit in UNITS or last.upper() in CURRENCY_CODES):
         return head.removesuffix(" in"), unit if unit in UNITS else last.upper()
     return words, key_of(words) if key_of(words) in UNITS and key_of(words) in BY_KEY else ""

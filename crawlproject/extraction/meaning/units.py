@@ -25,7 +25,7 @@ UNITS = {
     **_units("mass", {"mg milligram": 0.001, "g gram gramm gramme grm г": 1, "tonne": 1e6}),
     **_units("mass", {"kg kgs kilo kilogram kilogramm kilogramme kgm кг": 1000}),
     **_units("mass", {"oz ounce onz": 28.349523, "lb lbs pound lbr": 453.59237}),
-    **_units("length", {"mm mmt millimeter millimetre мм": 1, "cm cmt centimeter centimetre zentimeter см": 10}),
+    **_units("length", {"mm mmt millimeter millimetre мм": 1, "cm cms cmt centimeter centimetre zentimeter см": 10}),
     **_units("length", {"m mtr meter metre м": 1e3, "km kms kmt kilometer kilometre км": 1e6}),
     **_units("length", {"inch inh zoll": 25.4, "ft feet foot": 304.8, "yd yds": 914.4, "mi mile smi": 1609344}),
     **_units("area", {"sqm m2 qm mq squaremeter squaremetre sqmeter sqmetre mtk м2": 1, "hectare": 1e4}),
@@ -64,12 +64,12 @@ _NO_UNITS = word_set("in total approx approximately ca max each net gross busine
 _IN_TWO_PARTS = {(_ON_PAGES[big], UNITS[small]) for big, small in (("ft", "inch"), ("lb", "oz"), ("st", "lb"))}
 _IN_TWO_PARTS |= {(UNITS["year"], UNITS["month"])}
 _SIGNS = (
-    (re.compile(r"""(?<=\d) ?(?:["″”]|''|in\b(?! [^\W\dx]))"""), " inch "),
+    (re.compile(r"""(?<=\d) ?(?:["″”]|''|in\b(?! (?!tall|high|wide|long|deep|thick)[^\W\dx]))"""), " inch "),
     (re.compile(r"(?<=\d)['′’](?!\d{3})"), " ft "),
     (re.compile(r"%"), " percent "),
     (re.compile("㎡"), "m2"),
     (re.compile(r"(?<=\d) ?(?:[-–—]|to|bis) ?\d[\d.,]*"), ""),  # The ends of a range share a unit.
-    (re.compile(r"\b[A-Z]+\.?\d\w* "), ""),  # A name such as DDR4.
+    (re.compile(r"(?!^[A-Z]\d+ \D*$)\b[A-Z]+\.?\d\w* "), ""),  # A name such as DDR4, but not "H120 cm".
 )
 _TIMES = re.compile(r"(?<=\d)(?: ?[x×*] ?\d[\d.,]*)+")
 _QUANTITY = re.compile(
@@ -112,7 +112,7 @@ def in_unit(text: str, unit: str, language: str | None, label: str = "") -> floa
     converted = (number * given.size + rest) / wanted.size
     # The page's own conversion is the figure that its readers know.
     stated = (count for count, part in others if part == wanted != given and abs(count - converted) < _ROUNDING * count)
-    return round(next(stated, converted) * (-1 if re.match(r"[-−]\d", text) else 1), 4)
+    return round(next(stated, converted) * (-1 if re.match(r"\D*(?<![\w.])[-−]\d", text) else 1), 4)
 
 
 def _quantities(text: str, usual: Unit, language: str | None) -> Iterator[tuple[float, Unit]]:

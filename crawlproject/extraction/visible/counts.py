@@ -14,11 +14,14 @@ from turbohtml import Element
 from crawlproject.extraction.elements import parent_of, short_text
 from crawlproject.extraction.facts import Fact
 from crawlproject.extraction.meaning.fields import Field
-from crawlproject.extraction.numbers import without_fractions
+from crawlproject.extraction.numbers import SPACED_SCALE, without_fractions
 from crawlproject.extraction.visible.region import Region, Run
 from crawlproject.extraction.wording import key_of, phrase
 
-_COUNT = re.compile(r"(?<![\w.,])(\d[\d.,]{0,12}(?:\+|[kK](?= ))?) ?([^\W\d]\w{0,20})(?: ([^\W\d]{2,20}))?")
+_COUNT = re.compile(
+    rf"(?<![\w.,])(\d[\d.,]{{0,12}}(?:\+|[kKM](?= )| million(?= )|{SPACED_SCALE})?)"
+    r" ?([^\W\d]\w{0,20})(?: ([^\W\d]{2,20}))?"
+)
 _LONGEST_LINE = 80
 
 
@@ -48,8 +51,9 @@ class Counts:
             if text[-1:].isdigit() and len(text) < 8 and following and _shares_box(run, following):
                 text += f" {following.text}"
             for match in _COUNT.finditer(without_fractions(text)) if len(text) <= _LONGEST_LINE else ():
-                number, word, next_word = match.groups()
-                index[key_of(phrase(word))].append(_Count(run.element, number, f"{number} {word}"))
+                written, word, next_word = match.groups()
+                number = written.replace(" ", "")
+                index[key_of(phrase(word))].append(_Count(run.element, number, f"{written} {word}"))
                 if next_word:
                     index[key_of(phrase(f"{word} {next_word}"))].append(_Count(run.element, number, match[0]))
         return index

@@ -22,6 +22,7 @@ _INLINE_TAGS = ("a", "span", "em", "i", "time", "code", "small", "sup", "sub", "
 _LABEL_NAMES = re.compile(r" (?:label|key|term|title|name|heading|header) ")
 _LONG_FORMS = ("lines", "prose", "pairs")
 _LONGEST_SECTION = 200
+_LONGEST_DATUM = 120
 
 
 def labelled_value(run: Run, rest: str | None, field: Field) -> str | list[str] | None:
@@ -154,7 +155,18 @@ def _section(label: Element, field: Field) -> list[str] | str | None:
     if field.concept.form != "prose":
         lists = [block for block in blocks if block.tag in ("ul", "ol") or block.select_one("li")]
         return [item for block in lists or blocks if not block.matches(ANY_HEADING) for item in _items(block)]
+    if field.concept.name == "description":
+        blocks = [block for block in blocks if not _is_data_sheet(block)] or blocks
     return [line for block in blocks for line in lines_of(block)]
+
+
+def _is_data_sheet(block: Element) -> bool:
+    """Whether it holds short labelled values and nothing else."""
+    sheet = block if block.tag in ("table", "dl") else block.select_one("table, dl")
+    if sheet is None or text_of(sheet) != text_of(block):
+        return False
+    values = sheet.select("dd, tr > :nth-child(2):last-child")
+    return bool(values) and all(short_text(value, _LONGEST_DATUM) is not None for value in values)
 
 
 def _is_bold_line(block: Element) -> bool:
