@@ -84,6 +84,13 @@ def test_a_clear_grid_becomes_a_table():
     )
 
 
+def test_a_link_across_cells_does_not_displace_the_next():
+    link = "<</Type /Annot /Subtype /Link /Rect [{} 678 {} 690] /A <</S /URI /URI (https://site.test/{})>>>>"
+    links = link.format(70, 230, "wide") + link.format(328, 360, "size")
+    page = grid(*[("name", "kind", "size", "note")] * 3, columns=(72, 200, 330, 450))
+    assert "| [size](https://site.test/size) |" in convert(make_pdf([page], links)).markdown
+
+
 @pytest.mark.parametrize(
     "page",
     [
@@ -92,8 +99,10 @@ def test_a_clear_grid_becomes_a_table():
         grid(*[("Start . . . . . . . .", "12")] * 3),
         grid(*[("a line of the left column of prose",) * 2] * 3, columns=(72, 330)),
         [("mono", *line[1:]) for line in grid(*[("int", "count;")] * 3)],
+        grid(("KEY_SIZE", "[Constant]"), ("The size of a key.",), ("struct ctx", "[Context struct]")),
+        grid(("a = b", "\\(1\\)"), ("b = c", "\\(2\\)"), ("a = c", "\\(3\\)")),
     ],
-    ids=["two rows", "list", "contents", "two columns", "code"],
+    ids=["two rows", "list", "contents", "two columns", "code", "definitions", "formulas"],
 )
 def test_other_aligned_text_is_no_table(page):
     assert "|" not in convert(make_pdf([page])).markdown

@@ -19,6 +19,8 @@ _LONGEST_WRAP = 1.5
 # Columns that are all longer than this are a page's columns of prose.
 _LONGEST_LABEL = 30
 _LIST_MARKER = re.compile(r"\W|\(?\w{1,3}[.)]|\[\w+\]|[\d.]{1,8}")
+# What stands at the margin beside a definition or a formula: "[Function]", "(2.1)".
+_MARGIN_LABEL = re.compile(r"\[[\w ]+\]|\(\d[\d.]*\)")
 
 _Span = tuple[float, float]
 Cell = list[Line]
@@ -116,14 +118,16 @@ def _wraps(above: Line, part: Line, column: int) -> bool:
 
 def _parts(line: Line) -> Iterator[Line]:
     """Each piece as a line of its own, with the links whose text it holds."""
-    links = line.links
-    for piece in line.pieces:
-        rest, count = piece.text, 0
-        while count < len(links) and (links[count][0] in rest or piece is line.pieces[-1]):
-            rest = rest.replace(links[count][0], "", 1)
-            count += 1
-        yield line._replace(text=piece.text, left=piece.left, right=piece.right, links=links[:count])
-        links = links[count:]
+    rests = [piece.text for piece in line.pieces]
+    links: list[list[tuple[str, str]]] = [[] for _ in rests]
+    place = 0
+    for label, url in line.links:
+        # A link whose text is not found stays with the one before it.
+        place = next((index for index in range(place, len(rests)) if label in rests[index]), place)
+        rests[place] = rests[place].replace(label, "", 1)
+        links[place].append((label, url))
+    for piece, own in zip(line.pieces, links, strict=True):
+        yield line._replace(text=piece.text, left=piece.left, right=piece.right, links=own)
 
 
 def _is_grid(rows: list[list[Cell]]) -> bool:
@@ -134,6 +138,8 @@ def _is_grid(rows: list[list[Cell]]) -> bool:
     if any(len(texts) < 2 for texts in columns):
         return False
     is_list = len(columns) == 2 and all(map(_LIST_MARKER.fullmatch, columns[0]))
+    labels = list(filter(_MARGIN_LABEL.fullmatch, columns[-1]))
+    is_labelled = len(columns) == 2 and 2 * len(labels) >= len(columns[-1])
     is_code = 2 * sum(cell[0].is_monospaced for cell in cells) > len(cells)
     is_prose = all(median(map(len, texts)) > _LONGEST_LABEL for texts in columns)
-    return not (is_list or is_code or is_prose)
+    return not (is_list or is_labelled or is_code or is_prose)
