@@ -120,7 +120,9 @@ def _language(document: Document, metas: dict[str, str]) -> str | None:
 
 def _author(document: Document, metas: dict[str, str], things: list[dict[str, Any]]) -> str | None:
     for candidate in _author_candidates(document, metas, things):
-        name = _BYLINE_LABEL.sub("", candidate or "").strip('" ')
+        name = _BYLINE_LABEL.sub("", candidate or "").strip()
+        if name.startswith('"') and name.find('"', 1) == len(name) - 1:
+            name = name.strip('" ')
         if any(map(str.isalpha, name)) and not name.startswith(WEB_SCHEMES):
             return name
     return None

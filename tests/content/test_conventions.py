@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from crawlproject.content.convert import convert
@@ -26,6 +28,24 @@ GRID = ROW.format("columnheader", "a", "b") + ROW.format("cell", "c", "d")
         ("<span class=structfield><code>a</code></span><span class=structfield><code>b</code></span>", "`a`\n\n`b`"),
         ("<ul><li>a</ul><ul><li>b</ul><ul><li>c</ul>", "- a\n- b\n- c"),
         ("<ol><li>a</ol><ol start=2><li>b</ol><ol start=3><li>c</ol><ol><li>d</ol>", "1. a\n2. b\n3. c\n1) d"),
+        ("<ol start=0><li>a</ol> <ol start=1><li>b</ol>", "0. a\n1. b"),
+        ("<ul><li>a</ul><ul>b <b>c</b> d</ul>", "- a\n\nb **c** d"),
+        ("<ol reversed><li>a<li>b<li>c</ol>", "3. a\n\n2) b\n1. c"),
+        ("<ol reversed start=10><li>a<li>b</ol>", "10. a\n\n9) b"),
+        ("<span>(</span><time>May 1</time><span>, 2024)</span>", "(May 1, 2024)"),
+        ("<p>the <time>1990</time>s", "the 1990s"),
+        ("<p>于<time>2024年</time>发布", "于2024年发布"),
+        ("<p>More<span class=sr-only>: Title</span> 4<span class=sr-only>.</span>99", "More: Title 4.99"),
+        ("<p>a <span hidden=until-found>b</span>", "a b"),
+        ("<p><span class=material-icons-label>Home</span> page", "Home page"),
+        (
+            "<div role=grid><div role=row><img src=/a></div><div role=row><img src=/b></div></div>",
+            "![](https://site.test/a)\n\n![](https://site.test/b)",
+        ),
+        (
+            f"<div role=table>{ROW.format('cell', 'a', 'b')}<a role=row href=/c><b role=cell></b><span role=cell>c",
+            "a b\n\n[c](https://site.test/c)",
+        ),
         ("<hr><hr><p>a<hr><p>b<hr>", "a\n\n---\n\nb"),
         ("<iframe src=https://www.youtube.com/embed/a></iframe>", "[video](https://www.youtube.com/embed/a)"),
         ("<img data-src=/a_{width}x.jpg data-widths=[90,360]>", "![](https://site.test/a_360x.jpg)"),
@@ -45,11 +65,22 @@ def test_roles_styles_and_classes_are_read_as_shown(markdown, html, expected):
         (":::tip\na\n:::\nb", "> **Tip**\n>\n> a\n\nb"),
         (":::note[Mind <b>]\na\n:::", "> **Mind \\<b>**\n>\n> a"),
         ('!!! note "Mind"\n    a', "> **Mind**\n>\n> a"),
+        ("::: package.Class\n\n# A", "::: package.Class\n\n# A"),
+        (":::tip a :::\n\n# A", ":::tip a :::\n\n# A"),
+        ("!!! DO NOT EDIT !!!", "!!! DO NOT EDIT !!!"),
+        ("a\n??? note\n    b", "a\n\n> **Note**\n>\n> b"),
         ("# A {#first}", "# A"),
     ],
 )
 def test_the_markdown_of_documentation_tools(markdown, text, expected):
     assert markdown(text, content_type="text/markdown") == expected
+
+
+@pytest.mark.parametrize("unit", ["<ul><li>a</ul>\n", "<i class=material-icons>home</i>some text "])
+def test_many_in_a_row_take_linear_time(markdown, unit):
+    started = time.process_time()
+    markdown("<table><td>" + unit * 20_000)
+    assert time.process_time() - started < 2
 
 
 def test_a_doxygen_page_keeps_its_title_members_and_code():

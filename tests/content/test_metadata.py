@@ -54,6 +54,8 @@ def test_a_missing_title_has_stand_ins(html, title):
         (json_ld('{"author": 5, "review": {"author": "Reader"}}'), None),
         ("<meta property=article:author content=https://social.test/a><a rel=author href=/a>By A</a>", "A"),
         ("<meta name=author content='Written By: Byron'>", "Byron"),
+        ("""<meta name=author content='"A"'>""", "A"),
+        ("""<meta name=author content='"Al" Li "Jr"'>""", '"Al" Li "Jr"'),
         ("<meta name=author content=12345><a rel=author href=/a>Author: A</a>", "A"),
         ("<meta name=citation_author content='Roy, A'><meta name=citation_author content='Li, B'>", "Roy, A; Li, B"),
     ],

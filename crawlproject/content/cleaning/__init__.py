@@ -18,6 +18,7 @@ from crawlproject.content.cleaning import (
     footnotes,
     formulas,
     headings,
+    lists,
     media,
     panels,
     prose,
@@ -42,6 +43,7 @@ def clean(root: Element, facts: PageFacts) -> str:
     code.clean_code_blocks(found)
     formulas.clean_formulas(found, facts.typesets_tex)
     conventions.apply_conventions(found)
+    lists.clean_lists(found)
     footnotes.clean_footnotes(found)
     admonitions.clean_admonitions(found)
     panels.clean_labels(found)

@@ -89,7 +89,7 @@ def _language_of(element: Element, attribute: str | None, is_own: bool) -> str |
     attribute = element.attr("data-language") or element.attr("data-lang") or attribute
     classes = element.attr("class") or ""
     if "EnlighterJS" in classes:
-        attribute = element.attr("data-enlighter-language")
+        attribute = element.attr("data-enlighter-language") or attribute
     elif "syntaxhighlighter-pre" in classes:
         classes = element.attr("data-syntaxhighlighter-params") or ""
     elif is_own and classes.startswith("rust "):

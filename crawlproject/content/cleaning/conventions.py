@@ -2,38 +2,36 @@
 
 from __future__ import annotations
 
-from turbohtml import Element, Node, Text
+import re
+from unicodedata import east_asian_width
+
+from turbohtml import Element, Text
 
 from crawlproject.content.cleaning.inventory import Inventory
-from crawlproject.content.cleaning.tree import (
-    ANY_BLOCK,
-    ANY_CODE,
-    child_elements,
-    first_number,
-    first_visible,
-    previous_element,
-)
+from crawlproject.content.cleaning.tree import ANY_BLOCK, ANY_CODE, first_visible, is_blank
 from crawlproject.content.tags import ANY_HEADING
 
 _TABLE = ":is([role=table],[role=grid],[role=treegrid]):not(table)"
 _CELL = "[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]"
+_LINK_OR_MEDIA = "a[href],img,video,audio,iframe"
 _HEADING_LEVELS = ("1", "2", "3", "4", "5", "6")
-# An icon font draws these words as a picture.
-_ICON_NAME = "[class*=material-icons],[class*=material-symbols]"
+# An icon font draws its names as pictures.
+_ICON = ":is(span,i):is([class*=material-icons],[class*=material-symbols])"
+_ICON_NAME = re.compile(r"\s*[a-z\d_]+\s*")
 _FOR_SCREEN_READERS = ".sr-only,.visually-hidden,.visuallyhidden,.screen-reader-text"
-_HIDDEN = '[hidden],[style*="display:none"],[style*="display: none"]'
+_HIDDEN = '[hidden]:not([hidden=until-found]),[style*="display:none"],[style*="display: none"]'
 # More is the rest of a text, behind "Read more".
 _LONGEST_HIDDEN_VALUE = 40
+# The last sign of one word and the first of another.
+_WORD_EDGES = re.compile(r"[\w.,:;!?)%$€£][\w($€£]")
 
 
 def apply_conventions(found: Inventory) -> None:
-    next_numbers: dict[Element, int] = {}
+    _drop_icon_names(found)
     for element in found.marked:
         if element.parent is None:
             continue
-        if element.tag in ("ul", "ol"):
-            _continue_list(element, next_numbers)
-        elif element.matches(_TABLE):
+        if element.matches(_TABLE):
             _make_table(element, found)
         elif element.attr("role") == "heading":
             _make_heading(element, found)
@@ -42,7 +40,7 @@ def apply_conventions(found: Inventory) -> None:
 
 
 def _clean_inline(element: Element) -> None:
-    if element.has_class("mw-editsection") or _is_icon_name(element) or _is_hidden_value(element):
+    if element.has_class("mw-editsection") or _is_hidden_value(element):
         element.clear()
     elif element.has_class("structfield"):
         element.tag = "div"
@@ -52,12 +50,16 @@ def _clean_inline(element: Element) -> None:
         _set_apart(element)
 
 
-def _is_icon_name(element: Element) -> bool:
-    if not element.matches(_ICON_NAME):
-        return False
-    # The tick or cross in a comparison is the cell's whole meaning.
-    name, cell = element.text.strip(), element.closest("td")
-    return name.replace("_", "").isalnum() and (cell is None or cell.text.strip() != name)
+def _drop_icon_names(found: Inventory) -> None:
+    last_in_cell = {}
+    for icon in found.marked:
+        if icon.matches(_ICON) and _ICON_NAME.fullmatch(name := icon.text) and icon.closest(ANY_CODE) is None:
+            last_in_cell[icon.closest("td")] = icon, name
+            icon.clear()
+    for cell, (icon, name) in last_in_cell.items():
+        if cell and is_blank(cell):
+            # The tick or cross in a comparison is the cell's whole meaning.
+            icon.text = name
 
 
 def _is_hidden_value(element: Element) -> bool:
@@ -69,31 +71,21 @@ def _is_hidden_value(element: Element) -> bool:
 
 
 def _set_apart(element: Element) -> None:
-    if not element.text:
+    text, before, after = element.text, element.previous_sibling, element.next_sibling
+    if not any(map(str.isalnum, text)):
         return
-    if _would_fuse(element.previous_sibling, -1):
+    if isinstance(before, Element | Text) and _would_fuse(before.text, text):
         element.insert_before(Text(" "))
-    if _would_fuse(element.next_sibling, 0):
+    # As in "1990s" and "10am".
+    has_suffix = type(after) is Text and text[-1].isdigit() and after.data[:1].islower()
+    if isinstance(after, Element | Text) and _would_fuse(text, after.text) and not has_suffix:
         element.insert_after(Text(" "))
 
 
-def _would_fuse(neighbour: Node | None, edge: int) -> bool:
-    """Loose punctuation belongs to the word beside it."""
-    text = neighbour.text if isinstance(neighbour, Element | Text) else ""
-    return bool(text) and (type(neighbour) is Element or text[edge].isalnum())
-
-
-def _continue_list(items: Element, next_numbers: dict[Element, int]) -> None:
-    """Some editors write each item as a list of its own."""
-    before = previous_element(items)
-    if before is None or before.tag != items.tag or before.attr("class") != items.attr("class"):
-        return
-    number = next_numbers.get(before) or (first_number(before) or 1) + len(child_elements(before))
-    children = child_elements(items)
-    if len(children) == 1 and (items.tag == "ul" or first_number(items) == number):
-        next_numbers[before] = number + 1
-        before.append(children[0])
-        items.extract()
+def _would_fuse(left: str, right: str) -> bool:
+    """Punctuation belongs to the word beside it, and East Asian text needs no spaces."""
+    edges = left[-1:] + right[:1]
+    return bool(_WORD_EDGES.fullmatch(edges)) and all(east_asian_width(sign) not in ("W", "F") for sign in edges)
 
 
 def _make_heading(element: Element, found: Inventory) -> None:
@@ -103,18 +95,24 @@ def _make_heading(element: Element, found: Inventory) -> None:
 
 
 def _make_table(box: Element, found: Inventory) -> None:
-    """Only a full grid that holds all the box's text becomes a table. Other cells are just kept apart."""
+    """Only a full grid that holds all that the box shows becomes a table. Other cells are just kept apart."""
     rows = [row.select(_CELL) for row in box.select("[role=row]")]
     cells = [cell for row in rows for cell in row]
     is_grid = len(rows) > 1 and len({len(row) for row in rows}) == 1 and box.select_one(f"table,{_TABLE}") is None
-    if not is_grid or "".join(box.text.split()) != "".join(word for cell in cells for word in cell.text.split()):
+    if not (is_grid and cells and _hold_everything(cells, box)):
         for cell in cells:
-            _set_apart(cell)
+            cell.insert_after(Text(" "))
         return
     table_rows = [Element("tr", None, [_table_cell(cell) for cell in row]) for row in rows]
     box.clear()
     box.extend(table_rows)
     found.retag(box, "table")
+
+
+def _hold_everything(cells: list[Element], box: Element) -> bool:
+    holders = {element.closest(_CELL) for element in box.select(_LINK_OR_MEDIA)}
+    text = "".join(word for cell in cells for word in cell.text.split())
+    return holders.issubset(cells) and text == "".join(box.text.split())
 
 
 def _table_cell(cell: Element) -> Element:

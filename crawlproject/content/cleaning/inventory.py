@@ -17,8 +17,9 @@ _TAGS = (
 )
 # What the steps know by more than a tag.
 _MARKED = (
-    '[style*="white-space" i],ul+ul,ol+ol,time,div:is([role=table],[role=grid],[role=treegrid],[role=heading]),'
-    "p[role=heading],i[class*=material-],span:is([hidden],[style*=none],[style*=line-through],[class*=mat],"
+    '[style*="white-space" i],ul+ul,ol+ol,ol[reversed],time,p[role=heading],i[class*=material-],'
+    "div:is([role=table],[role=grid],[role=treegrid],[role=heading]),"
+    'span:is([hidden],[style*="display:none"],[style*="display: none"],[style*=line-through],[class*=mat],'
     "[class*=visually],.sr-only,.screen-reader-text,.mw-editsection,.structfield)"
 )
 

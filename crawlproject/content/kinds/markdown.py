@@ -7,8 +7,10 @@ from collections.abc import Sequence
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.admon.index import admonition
 from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -22,7 +24,11 @@ MAX_NESTING = 100
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _META_NAMES = {"description": "description", "author": "author", "date": "date", "lang": "language"}
-_CONTAINER = re.compile(r"\s*(?P<kind>[\w-]*)[\s\[]*(?P<title>.*)")
+# Other words after the colons open no admonition, and may have no closing line: mkdocstrings names a module so.
+_CONTAINER = re.compile(
+    r"\s*(?P<kind>note|tip|hint|info|important|success|caution|warning|danger|details)(?:[\s\[]+|$)(?P<title>.*)", re.I
+)
+_MKDOCS_OPENING = re.compile(r'[!?]{3}\+? +(?:[\w-]+|[\w-][\w -]* ".*")\s*')
 _HEADING_ID = re.compile(r"<(h[1-6])>(.{0,500}) \{#([\w-]+)\}(?=</\1>)")
 
 
@@ -35,15 +41,26 @@ def _render_container(_: object, tokens: Sequence[Token], index: int, *__: objec
     return f'<div class="admonition"><p class="admonition-title">{title}</p>'
 
 
+def _opens_container(info: str, *_: object) -> bool:
+    return bool(_CONTAINER.match(info)) and not info.rstrip().endswith(":::")
+
+
+def _read_mkdocs_admonition(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """The plugin alone would take any line that starts with `!!!` for one, and drop its first word."""
+    opening = _MKDOCS_OPENING.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    return opening is not None and admonition(state, line, end_line, silent)
+
+
 _PARSER = (
     MarkdownIt("commonmark", {"maxNesting": MAX_NESTING})
     .enable(["table", "strikethrough"])
     .use(footnote_plugin, inline=False)
     .use(tasklists_plugin)
     .use(admon_plugin)
-    .use(container_plugin, "admonition", validate=lambda info, *_: info.strip()[:1].isalpha(), render=_render_container)
+    .use(container_plugin, "admonition", validate=_opens_container, render=_render_container)
     .use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
 )
+_PARSER.block.ruler.at("admonition", _read_mkdocs_admonition, {"alt": ["paragraph", "reference", "blockquote", "list"]})
 # The parser would print a link that it distrusts as text, blob and all. Links are vetted later, with any page's.
 _PARSER.validateLink = lambda url: True  # type: ignore[method-assign]
 

@@ -1,0 +1,47 @@
+"""Lists that a page splits up, and lists that count down."""
+
+from __future__ import annotations
+
+from turbohtml import Element
+
+from crawlproject.content.cleaning.inventory import Inventory
+from crawlproject.content.cleaning.tree import child_elements, first_number, first_visible, previous_element
+
+
+def clean_lists(found: Inventory) -> None:
+    lists = [element for element in found.marked if element.tag in ("ul", "ol")]
+    _join_split_lists([items for items in lists if not items.matches("[reversed]")])
+    for items in lists:
+        if items.matches("ol[reversed]"):
+            _count_down(items)
+
+
+def _join_split_lists(lists: list[Element]) -> None:
+    """Some editors write each item as a list of its own."""
+    # For each list that is gone: the one that took its item, and the number that comes next.
+    joined: dict[Element, tuple[Element, int]] = {}
+    for before, items in [(previous_element(items), items) for items in lists]:
+        if before is None or before.tag != items.tag or before.attr("class") != items.attr("class"):
+            continue
+        item = first_visible(items)
+        if type(item) is not Element or item.tag != "li" or first_visible(item.next_siblings):
+            continue
+        whole, number = joined.get(before) or (before, _start(before, 1) + len(child_elements(before)))
+        if items.tag == "ul" or first_number(items) == number:
+            joined[items] = whole, number + 1
+            whole.append(item)
+            items.extract()
+
+
+def _count_down(numbered: Element) -> None:
+    """Markdown heeds only a list's first number, so each item becomes a list."""
+    items = [child for child in child_elements(numbered) if child.tag == "li"]
+    start = _start(numbered, len(items))
+    if start >= len(items) - 1:
+        numbered.tag = "div"
+        for offset, item in enumerate(items):
+            item.wrap(Element("ol", {"start": str(start - offset)}))
+
+
+def _start(numbered: Element, default: int) -> int:
+    return default if (start := first_number(numbered)) is None else start
