@@ -136,7 +136,9 @@ def test_screenshot_and_pdf_show_the_page_with_its_images(serve, product):
 
 
 def test_render_forces_or_forbids_the_browser(serve, product):
-    site = serve({"/old": redirect("/new"), "/new": page("New"), "/app": built("Hi")})
+    site = serve({"/old": redirect("/new"), "/new": page("New"), "/app.js": script("app.innerHTML = 'Hi'")})
+    app = shell("", '<div id="app"></div><script src="/app.js"></script>')
+    site.routes["/app"] = Answer(app, headers={"Clear-Site-Data": '"cookies"'})
     site.routes["/"] = page("Home", "/old", "/app", "/locked")
     site.routes["/locked"] = Answer("Who?", 401, headers={"WWW-Authenticate": 'Basic realm="crawlproject"'})
     always = product.crawl(site.url(), render="always")

@@ -82,7 +82,7 @@ class Interceptor:
             self._session.is_signed_in_to_gateway = True
 
     async def _on_challenge(self, event: dict[str, Any]) -> None:
-        answer = {"response": "Default"}
+        answer = {"response": "CancelAuth"}
         if event["authChallenge"].get("source") == "Proxy":
             address = self._session.gateway.address
             answer = {"response": "ProvideCredentials", "username": address.user, "password": address.password}

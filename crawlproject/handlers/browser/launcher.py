@@ -22,9 +22,11 @@ logger = logging.getLogger(__name__)
 
 # By default Chromium goes to loopback addresses directly.
 NO_BYPASS = "<-loopback>"
+# A name for 127.0.0.1. A site that clears its data makes Chromium forget the password of a proxy on the same host.
+GATEWAY_HOST = "crawlproject-gateway.localhost"
 _CLOSE_SECONDS = 10
 _ARGUMENTS = (
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    f"--host-resolver-rules=MAP {GATEWAY_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from playwright.async_api import Browser, BrowserContext, Error
 
-from crawlproject.handlers.browser.launcher import NO_BYPASS
+from crawlproject.handlers.browser.launcher import GATEWAY_HOST, NO_BYPASS
 from crawlproject.model.credentials import Cookie
 from crawlproject.net.gateway import Gateway
 from crawlproject.net.identities import Identity
@@ -43,7 +43,7 @@ class Session:
         )
         context = await browser.new_context(
             # Given the password, Playwright would pause every request and turn the cache off. A tab signs in.
-            proxy={"server": gateway.url, "bypass": NO_BYPASS},
+            proxy={"server": f"http://{GATEWAY_HOST}:{gateway.address.port}", "bypass": NO_BYPASS},
             user_agent=f"{chrome} {own_agent}" if own_agent else chrome,
             viewport={"width": 1280, "height": 900},
             ignore_https_errors=not network.verifies_certificates,
