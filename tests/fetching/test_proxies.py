@@ -86,7 +86,7 @@ def test_stealth_rotates_through_more_proxies_than_the_process_may_open_files(se
     # It stands in for the proxies too, so it is asked for whole URLs.
     site = serve(fallback=lambda hit: pages.get(path_of(hit.path)) if is_chrome(hit) else Answer("No", 403))
     product.environment["CRAWLPROJECT_PROXIES"] = " ".join(f"127.0.0.1:{site.port}:user{n}:pw" for n in range(200))
-    arguments = ["crawl", site.url(), "--proxy=always", "--stealth", "--render=never"]
+    arguments = ["crawl", site.url(), "--proxy=always", "--stealth", "--render=never", "--concurrency=4"]
     done = product.run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100)))
     assert (done.returncode, len(done.stdout.splitlines())) == (0, 151)
 
