@@ -22,8 +22,8 @@ from crawlproject.store.jobs import Idempotency, JobStore
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
 
-# These annotations tell how a request arrived, and not what it asked for.
-_INCIDENTAL = ("origin", "warning", "spellings")
+# These annotations tell how a request arrived, or repeat what its spec says.
+_INCIDENTAL = ("origin", "warning", "spellings", "options")
 
 
 def store_job(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -71,7 +72,8 @@ class Browsers:
         tab = None
         try:
             async with asyncio.timeout(2 * _HANG_SECONDS + self._spec.wait_ms / 1000) as limit:
-                tab = await self._tab(instance, fetch)
+                with _expiring_with(instance.browser, limit):
+                    tab = await self._tab(instance, fetch)
                 limit.reschedule(asyncio.get_running_loop().time() + _HANG_SECONDS + self._spec.wait_ms / 1000)
                 reply = await tab.render(fetch)
             if tab.is_reusable and tab.pages < PAGES_PER_TAB:
@@ -127,3 +129,18 @@ class Browsers:
             return instance.take_idle_tab(key) or await Tab.open(
                 instance.sessions[key], self._spec, self._network.limits
             )
+
+
+@contextmanager
+def _expiring_with(browser: Browser, limit: asyncio.Timeout) -> Iterator[None]:
+    """Playwright never answers some of the calls that were under way when the browser died."""
+
+    def expire(_: Browser) -> None:
+        if not limit.expired():
+            limit.reschedule(0)
+
+    browser.on("disconnected", expire)
+    try:
+        yield
+    finally:
+        browser.remove_listener("disconnected", expire)
