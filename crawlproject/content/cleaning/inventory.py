@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
 
 from turbohtml import Element
 
@@ -32,7 +33,6 @@ class Inventory:
         self._by_tag: defaultdict[str, list[Element]] = defaultdict(list)
         for element in root.iter_elements(_TAGS):
             self._by_tag[element.tag].append(element)
-        self.marked = root.select(_MARKED)
         by_classes: defaultdict[str | None, list[Element]] = defaultdict(list)
         for box in self.tagged("div", "aside"):
             by_classes[box.attr("class")].append(box)
@@ -40,6 +40,11 @@ class Inventory:
         for classes, boxes in by_classes.items():
             for name in (classes or "").split():
                 self._boxes[name] += boxes
+
+    @cached_property
+    def marked(self) -> list[Element]:
+        """Found on first need, by when the spans of highlighted code, which are most of a manual's, are gone."""
+        return self.root.select(_MARKED)
 
     def tagged(self, *tags: str) -> list[Element]:
         """In page order within each tag."""
