@@ -27,6 +27,7 @@ from crawlproject.scope.rules import LinkRules
 from crawlproject.store.database import Database
 from crawlproject.store.journal import Journal
 from crawlproject.store.likenesses import Likenesses
+from crawlproject.store.locks import LeaseLostError
 from crawlproject.store.results import Item, Results
 
 if TYPE_CHECKING:
@@ -193,9 +194,7 @@ class CrawlLoop:
             self._commit()
             await self.conversions.learn()
             self._guard.run(self._supply.read_held)
-        while not self._guard.fault and (
-            batch := list(islice(self._results.pages(self._progress.published), _PUBLISH_BATCH))
-        ):
+        while not self._guard.fault and (batch := self._next_batch()):
             for item in batch:
                 if item.content is None:
                     self.conversions.start(item)
@@ -203,6 +202,13 @@ class CrawlLoop:
                 await self._hand_on(item, emit)
             self._guard.run(self._changed)
             await asyncio.sleep(0)
+
+    def _next_batch(self) -> list[Item]:
+        """Only a commit checks the lease, so a process that was frozen may first meet its successor's pages here."""
+        batch = list(islice(self._results.pages(self._progress.published), _PUBLISH_BATCH))
+        if any(item.url not in self._unpublished for item in batch):
+            raise LeaseLostError("another process has taken the job over")
+        return batch
 
     async def _hand_on(self, item: Item, emit: Callable[[Row], Awaitable[None]]) -> None:
         self._leaving = item

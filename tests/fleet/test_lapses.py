@@ -1,5 +1,6 @@
 """Jobs that are placed on other machines, and jobs whose machine falls silent."""
 
+import json
 import signal
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from crawlproject.model.jobs import Outputs, Submission
 from crawlproject.model.spec import JobSpec
 from crawlproject.runner.preparation import store_job
+from crawlproject.store.database import Database
 from crawlproject.store.events import Events
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.queue import JobQueue
@@ -74,3 +76,25 @@ def test_a_repeated_idempotency_key_gives_the_rows_again_and_fetches_nothing(ser
     assert product.scrapy(*arguments, product.folder / "second.jsonl").returncode == 0
     assert (JobStore(store).find("last"), len(site.hits)) == (job, hits)
     assert read_rows(product.folder / "second.jsonl") == read_rows(product.folder / "first.jsonl") != []
+
+
+class UsurpedPipeline:
+    """As the first row leaves, the store gains a page that this process never settled."""
+
+    def process_item(self, item):
+        if item["depth"] == 0:
+            with Database() as database:
+                database.query(
+                    """INSERT INTO urls (job, number, key, url, state, visit_key, item)
+                       SELECT job, 99, 'theirs', 'theirs', state, visit_key, 2 FROM urls WHERE item = 1"""
+                )
+        return item
+
+
+def test_a_process_hands_on_no_page_that_its_successor_stored(serve, product):
+    pipelines = json.dumps({"tests.fleet.test_lapses.UsurpedPipeline": 1})
+    url = serve(tree(1)).url()
+    done = product.scrapy("-a", f"url={url}", "-a", "depth=0", "-s", f"ITEM_PIPELINES={pipelines}", "-o", "-:jsonl")
+    assert [json.loads(line)["url"] for line in done.stdout.splitlines()] == [url]
+    assert "was interrupted" in done.stderr
+    assert "Traceback" not in done.stderr
