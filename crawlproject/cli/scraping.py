@@ -6,7 +6,7 @@ import base64
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import orjson
 
@@ -16,6 +16,7 @@ from crawlproject.cli.spec_flags import add_spec_flags, read_with_spec_flags
 from crawlproject.model.arguments import parameters_from_arguments
 from crawlproject.model.errors import CrawlFailedError, InvalidParameterError
 from crawlproject.model.extraction import ERROR_KEY, NO_MODEL_NOTE
+from crawlproject.model.fetching import PictureFormat
 from crawlproject.model.jobs import Outputs
 from crawlproject.model.one_page import NO_ADDRESS, one_page_spec
 from crawlproject.model.pages import Row
@@ -30,7 +31,7 @@ _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")
 _CONTENT_TYPES = {".md": "text/markdown", ".markdown": "text/markdown", ".txt": "text/plain", ".pdf": "application/pdf"}
 _MAX_FILE_BYTES = 50 * 2**20
 _TEXT_FORMATS = ("markdown", "text", "html")
-_BINARY_FORMATS = ("screenshot", "pdf")
+_BINARY_FORMATS = get_args(PictureFormat)
 
 
 def scrape_command(parser: Parser, arguments: list[str]) -> int:

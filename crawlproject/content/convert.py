@@ -81,7 +81,7 @@ def convert(
         hint = "".join(f"did you mean {near}? " for near in get_close_matches(name, _OPTION_NAMES, n=1))
         raise InvalidParameterError(f"{name}: unknown option; {hint}convert takes {', '.join(_OPTION_NAMES)}")
     options = ContentOptions(_checked_formats(formats), main_content, markdown_engine, chunk_size)
-    _check_options(options, content_type)
+    _check_options(options)
     return Converted(partial(parse_given, html, url, content_type), options)
 
 
@@ -92,8 +92,10 @@ def _convert(page: ParsedPage, options: ContentOptions) -> Content:
     return convert_page(page, options, [])
 
 
-def parse_given(html: object, given_url: object, content_type: str) -> ParsedPage:
+def parse_given(html: object, given_url: object, content_type: object) -> ParsedPage:
     """A page that a caller hands over, with its arguments still unchecked."""
+    if not isinstance(content_type, str):
+        raise InvalidParameterError(f"content_type: {content_type!r} is not a string such as 'text/markdown'")
     url = _checked_url(given_url)
     if isinstance(html, str):
         # The text is decoded already, so a charset that it names no longer applies.
@@ -127,9 +129,7 @@ def _checked_formats(formats: Any) -> tuple[Format, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _check_options(options: ContentOptions, content_type: object) -> None:
-    if not isinstance(content_type, str):
-        raise InvalidParameterError(f"content_type: {content_type!r} is not a string such as 'text/markdown'")
+def _check_options(options: ContentOptions) -> None:
     if not isinstance(options.main_content, bool):
         raise InvalidParameterError(f"main_content: {options.main_content!r} is neither True nor False")
     if options.markdown_engine not in get_args(MarkdownEngine):

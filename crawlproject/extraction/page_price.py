@@ -65,6 +65,8 @@ def price_facts(sources: PageSources, field: Field) -> Iterator[Fact]:
 
 def _is_asked(price: Price, sources: PageSources) -> bool:
     """On a page that declares no offer: whether it asks this price, rather than mentions it."""
+    if sources.is_job:
+        return False
     region = sources.shown.region
     has_rival = any(
         other.amount != price.amount and 0.2 < other.amount / price.amount < 5 and other.score > price.score - 0.5
@@ -72,8 +74,6 @@ def _is_asked(price: Price, sources: PageSources) -> bool:
         if not other.is_old
     )
     is_called_price = price.score > 0
-    if sources.is_job:
-        return False
     if sources.is_reading_matter:
         return (price.score > _BY_THE_HEADING and not has_rival) or (is_called_price and any(stock(region)))
     return is_called_price or any(stock(region)) or not (has_rival or sources.is_article or _opens_range(price))

@@ -53,8 +53,6 @@ def extract(
     fields. Raises InvalidParameterError for a bad argument, and PageError for a page that cannot be read.
     """
     check_only(parameters, DATA_PARAMETERS, "extract")
-    if not isinstance(content_type, str):
-        raise InvalidParameterError(f"content_type: {content_type!r} is not a string such as 'text/markdown'")
     given = with_files_read(parameters | {"schema": schema})
     spec = one_page_spec(with_something_to_extract(given) | {"url": NO_ADDRESS})
     if spec.prompt and endpoint_of(spec, os.environ) is None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from crawlproject.model.errors import StorageError
+from crawlproject.store.sqlite import DATABASE_FILE
 
 # Twice what SQLite's log holds before it is written to the database.
 _RESERVE_BYTES = 8 * 2**20
@@ -28,7 +29,7 @@ class Reserve:
         """Fill it, unless that would take the last of the disk."""
         with suppress(OSError):
             size = _size(self._path)
-            is_wanted = size < _RESERVE_BYTES and _size(self._home / "crawlproject.db") >= _SMALLEST_STORE_BYTES
+            is_wanted = size < _RESERVE_BYTES and _size(self._home / DATABASE_FILE) >= _SMALLEST_STORE_BYTES
             if is_wanted and not self._was_refused and shutil.disk_usage(self._home).free > 2 * _RESERVE_BYTES:
                 self._fill(size)
 

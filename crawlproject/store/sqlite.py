@@ -12,6 +12,7 @@ from typing import Any
 from crawlproject.model.errors import StorageError
 from crawlproject.store.schema import FORMAT_VERSION, migrations_after
 
+DATABASE_FILE = "crawlproject.db"
 _LOCK_WAIT_SECONDS = 60
 
 
@@ -20,7 +21,7 @@ class SqliteEngine:
         self._home = home
         self.name = str(home)
         with self._translating_errors():
-            path = home / "crawlproject.db"
+            path = home / DATABASE_FILE
             if not path.exists():
                 path.touch(mode=0o600)
             self._connection = sqlite3.connect(

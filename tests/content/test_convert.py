@@ -45,6 +45,7 @@ def test_a_row_has_the_formats_that_were_asked_for(formats):
         ({"html": Path("a.html")}, "html: pass the page itself"),
         ({"url": "site.test/a"}, "url: 'site.test/a' is not an absolute URL"),
         ({"formats": ["pdf"]}, "formats: 'pdf' is unknown"),
+        ({"content_type": None}, "content_type: None is not a string"),
         ({"main_content": "no"}, "main_content: "),
         ({"markdown_engine": "x"}, "markdown_engine: "),
         ({"chunk_size": 0}, "chunk_size: "),

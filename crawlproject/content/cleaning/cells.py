@@ -8,7 +8,7 @@ from crawlproject.content.cleaning.tree import (
     ANY_BLOCK,
     BLOCKS,
     child_elements,
-    first_number,
+    first_number_or,
     first_visible,
     previous_element,
 )
@@ -76,7 +76,7 @@ def _shows(node: Node) -> bool:
 
 
 def _mark_items(items: Element) -> None:
-    number = 1 if (start := first_number(items)) is None else start
+    number = first_number_or(items, 1)
     for offset, item in enumerate(child for child in child_elements(items) if child.tag == "li"):
         marker = f"{number + offset}. " if items.tag == "ol" else "• "
         item.insert(0, Element("span", {"class": "marker"}, [Text(marker)]))

@@ -5,7 +5,13 @@ from __future__ import annotations
 from turbohtml import Element
 
 from crawlproject.content.cleaning.inventory import Inventory
-from crawlproject.content.cleaning.tree import child_elements, first_number, first_visible, previous_element
+from crawlproject.content.cleaning.tree import (
+    child_elements,
+    first_number,
+    first_number_or,
+    first_visible,
+    previous_element,
+)
 
 
 def clean_lists(found: Inventory) -> None:
@@ -26,7 +32,7 @@ def _join_split_lists(lists: list[Element]) -> None:
         item = first_visible(items)
         if type(item) is not Element or item.tag != "li" or first_visible(item.next_siblings):
             continue
-        whole, number = joined.get(before) or (before, _start(before, 1) + len(child_elements(before)))
+        whole, number = joined.get(before) or (before, first_number_or(before, 1) + len(child_elements(before)))
         if items.tag == "ul" or first_number(items) == number:
             joined[items] = whole, number + 1
             whole.append(item)
@@ -36,12 +42,8 @@ def _join_split_lists(lists: list[Element]) -> None:
 def _count_down(numbered: Element) -> None:
     """Markdown heeds only a list's first number, so each item becomes a list."""
     items = [child for child in child_elements(numbered) if child.tag == "li"]
-    start = _start(numbered, len(items))
+    start = first_number_or(numbered, len(items))
     if start >= len(items) - 1:
         numbered.tag = "div"
         for offset, item in enumerate(items):
             item.wrap(Element("ol", {"start": str(start - offset)}))
-
-
-def _start(numbered: Element, default: int) -> int:
-    return default if (start := first_number(numbered)) is None else start

@@ -87,6 +87,10 @@ def first_number(numbered_list: Element) -> int | None:
     return int(start) if start.strip().isdecimal() and len(start) < 10 else None
 
 
+def first_number_or(numbered_list: Element, default: int) -> int:
+    return default if (start := first_number(numbered_list)) is None else start
+
+
 def is_blank(element: Element) -> bool:
     return not element.text.strip() and element.select_one("img") is None
 

@@ -13,8 +13,9 @@ from crawlproject.report.listing import record_facts
 from crawlproject.report.reasons import REASONS
 from crawlproject.report.site_tree import MOST_URLS, folder_at, root_folder
 from crawlproject.report.why import explain
+from crawlproject.server.cursors import Position
 from crawlproject.server.dashboard.jobs import job_view
-from crawlproject.server.dashboard.views import PAGE_SIZE, STATES, Cursor, go_to, page_router, view
+from crawlproject.server.dashboard.views import PAGE_SIZE, STATES, go_to, page_router, view
 from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.store.browsing import Browsing
 from crawlproject.store.results import Results
@@ -50,7 +51,7 @@ def how_it_worked(request: Request, service: TheService, job: TheJob, url: str =
 
 
 @router.get("/jobs/{job}/folder")
-def folder(request: Request, service: TheService, job: TheJob, prefix: str = "", skip: Cursor = 0) -> Response:
+def folder(request: Request, service: TheService, job: TheJob, prefix: str = "", skip: Position = 0) -> Response:
     found = folder_at(Browsing(service.database, job), prefix, STATES)
     return view(request, "parts/folder", job=job, folder=found, skip=skip)
 

@@ -11,7 +11,8 @@ from crawlproject.model.spec import JobSpec
 from crawlproject.report.advice import notes_on
 from crawlproject.report.rate import STEPS, rate_of
 from crawlproject.report.summary import job_data
-from crawlproject.server.dashboard.views import PAGE_SIZE, Cursor, page_router, view
+from crawlproject.server.cursors import Position
+from crawlproject.server.dashboard.views import PAGE_SIZE, page_router, view
 from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.service.service import Service
 from crawlproject.store.browsing import Browsing
@@ -26,7 +27,7 @@ router = page_router()
 
 @router.get("/jobs")
 def history(
-    request: Request, service: TheService, kind: JobKind | None = None, before: Cursor = LAST_POSITION
+    request: Request, service: TheService, kind: JobKind | None = None, before: Position = LAST_POSITION
 ) -> Response:
     jobs = service.jobs.newest(PAGE_SIZE + 1, JobFilter(kinds=(kind,) if kind else ()), before)
     older = jobs[PAGE_SIZE - 1].number if jobs[PAGE_SIZE:] else None
@@ -40,7 +41,7 @@ def progress(request: Request, service: TheService, job: TheJob) -> Response:
 
 
 @router.get("/jobs/{job}/deliveries")
-def webhook_deliveries(request: Request, service: TheService, job: TheJob, after: Cursor = 0) -> Response:
+def webhook_deliveries(request: Request, service: TheService, job: TheJob, after: Position = 0) -> Response:
     found = deliveries(service.database, job, after, PAGE_SIZE + 1)
     return job_view(
         request, service, job, "deliveries", deliveries=found[:PAGE_SIZE], after=after, has_more=len(found) > PAGE_SIZE

@@ -10,9 +10,10 @@ from crawlproject.model.columns import with_data_columns
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
 from crawlproject.report.site_tree import trail_to
+from crawlproject.server.cursors import Position
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.markdown import render_markdown
-from crawlproject.server.dashboard.views import PAGE_SIZE, Cursor, page_router, view
+from crawlproject.server.dashboard.views import PAGE_SIZE, page_router, view
 from crawlproject.server.dependencies import TheJob, TheService
 from crawlproject.server.downloads import ContentName, DownloadName, content_of, download_of
 from crawlproject.service.page_search import search_pages
@@ -43,7 +44,9 @@ class _Value(NamedTuple):
 
 
 @router.get("/jobs/{job}")
-def pages(request: Request, service: TheService, job: TheJob, after: Cursor | None = None, q: _Words = "") -> Response:
+def pages(
+    request: Request, service: TheService, job: TheJob, after: Position | None = None, q: _Words = ""
+) -> Response:
     if q.strip():
         found = search_pages(service.database, job, q, after or 0, PAGE_SIZE)
         return job_view(request, service, job, "pages", q=q, found=found, after=after or 0)
@@ -51,7 +54,7 @@ def pages(request: Request, service: TheService, job: TheJob, after: Cursor | No
 
 
 @router.get("/jobs/{job}/data")
-def data(request: Request, service: TheService, job: TheJob, after: Cursor | None = None) -> Response:
+def data(request: Request, service: TheService, job: TheJob, after: Position | None = None) -> Response:
     window = _window(service, job, after)
     cells = {position: _cells(row) for position, row in window.rows.items()}
     columns = list(dict.fromkeys(name for row in cells.values() for name in row))
@@ -70,7 +73,7 @@ def data(request: Request, service: TheService, job: TheJob, after: Cursor | Non
 
 
 @router.get("/jobs/{job}/changes")
-def changes(request: Request, service: TheService, job: TheJob, after: Cursor = 0) -> Response:
+def changes(request: Request, service: TheService, job: TheJob, after: Position = 0) -> Response:
     items = Results(service.database, job).changes(after, PAGE_SIZE + 1)
     rows = {item.number: item.row() for item in items[:PAGE_SIZE]}
     return job_view(request, service, job, "changes", rows=rows, after=after, has_more=len(items) > PAGE_SIZE)

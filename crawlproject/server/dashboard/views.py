@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from crawlproject.model.jobs import UrlState
 from crawlproject.server.failures import Failure, routes_that_answer
-from crawlproject.store.sql import LAST_POSITION
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-Cursor = Annotated[int, Query(ge=0, le=LAST_POSITION)]
 # The rows of any list that are shown at once.
 PAGE_SIZE = 50
 # What can become of a URL, in the order of every legend and bar.
