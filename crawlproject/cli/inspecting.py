@@ -12,7 +12,7 @@ from crawlproject.model.jobs import Job
 from crawlproject.model.terminal import printable
 from crawlproject.model.wording import counted
 from crawlproject.report.listing import report_data, report_lines
-from crawlproject.report.summary import job_data, summary
+from crawlproject.report.summary import job_details, summary
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.results import Results
@@ -28,8 +28,9 @@ def jobs_command(parser: Parser, arguments: list[str]) -> int:
         parser.error(f"--limit must be from 1 to {_MOST_JOBS:,}")
     with Database() as database:
         jobs = JobStore(database).newest(options.limit)
+        details = [job_details(job, Results(database, job)) for job in jobs] if options.json else []
     if options.json:
-        print_json([job_data(job) for job in jobs])
+        print_json(details)
     elif not jobs:
         print("No jobs yet. Start one with: crawlproject crawl URL")
     else:
@@ -46,7 +47,7 @@ def show_command(parser: Parser, arguments: list[str]) -> int:
     options = parser.read(arguments)
     with _opened(options.job) as (job, results):
         if options.json:
-            print_json(job_data(job))
+            print_json(job_details(job, results))
         else:
             print(summary(job, results))
             for name, value in job.parameters.items():

@@ -10,7 +10,7 @@ from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.terminal import printable
 from crawlproject.model.wording import counted
 from crawlproject.report.advice import advice_for
-from crawlproject.report.summary import job_data, summary
+from crawlproject.report.summary import job_details, summary
 from crawlproject.store.results import Results
 
 
@@ -29,7 +29,7 @@ def record_data(record: UrlRecord) -> dict[str, Any]:
 
 def report_data(job: Job, results: Results) -> dict[str, Any]:
     return {
-        **job_data(job),
+        **job_details(job, results),
         "advice": advice_for(job, results),
         "unmatched_patterns": job.progress.unmatched_patterns,
         "kinds": job.progress.kinds,

@@ -44,6 +44,12 @@ def job_data(job: Job) -> dict[str, Any]:
     }
 
 
+def job_details(job: Job, results: Results) -> dict[str, Any]:
+    """The job as the command line, Python and REST give it: `job_data`, and what takes a query of its own."""
+    undelivered = results.undelivered_events()
+    return job_data(job) | {"undelivered_events": None if undelivered is None else undelivered._asdict()}
+
+
 def summary(job: Job, results: Results) -> str:
     progress = job.progress
     lines = [_headline(job)]
@@ -61,7 +67,7 @@ def summary(job: Job, results: Results) -> str:
             if counts := results.reason_counts(state):
                 lines.append(f"{state.capitalize()}: {_listed(counts)}.")
         lines += _recrawl_lines(job, results) + _data_lines(job, results)
-    return printable("\n".join(lines + advice_for(job, results)))
+    return printable("\n".join(lines + _webhook_lines(job, results) + advice_for(job, results)))
 
 
 def closing_summary(job: Job, closed: Database) -> str:
@@ -107,6 +113,14 @@ def _data_lines(job: Job, results: Results) -> list[str]:
         tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} tokens out"
         lines.append(f"Model: {counted(usage.calls, 'call')}, {tokens}.")
     return lines
+
+
+def _webhook_lines(job: Job, results: Results) -> list[str]:
+    undelivered = results.undelivered_events()
+    if undelivered is None or not undelivered.total:
+        return []
+    counts = f"{undelivered.pending:,} pending, {undelivered.failed:,} failed"
+    return [f"Undelivered webhook events: {counts}. See: crawlproject webhooks {job.id}"]
 
 
 def _headline(job: Job) -> str:

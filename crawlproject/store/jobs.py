@@ -15,6 +15,7 @@ from crawlproject.store.database import Database
 from crawlproject.store.events import Events
 from crawlproject.store.locks import Lock
 from crawlproject.store.sql import LAST_POSITION, json_text, placeholders
+from crawlproject.store.undelivered import JOB_HAS_PENDING_EVENTS
 
 if TYPE_CHECKING:
     from crawlproject.store.fetches import Crew
@@ -125,10 +126,11 @@ class JobStore:
         return int(self._database.query(f"SELECT count(*) FROM jobs WHERE {condition}", values)[0][0])
 
     def ended_before(self, moment: float) -> list[Job]:
-        """Some of them, and none that a schedule's next run is to be compared with."""
+        """Some of them. None has webhook events to send, or is what a schedule's next run is to be compared with."""
         needed = "SELECT 1 FROM schedules WHERE jobs.id IN (last_job, baseline_job)"
         has_ended = "finished_at < ? AND status NOT IN ('queued', 'running')"
-        return self._select(f"WHERE {has_ended} AND NOT EXISTS ({needed}) LIMIT 100", moment)
+        is_unused = f"NOT EXISTS ({needed}) AND NOT {JOB_HAS_PENDING_EVENTS}"
+        return self._select(f"WHERE {has_ended} AND {is_unused} LIMIT 100", moment)
 
     def lock(self, job: Job) -> Lock:
         """Keep every other process from running the job. Raises JobRunningError if one has it."""

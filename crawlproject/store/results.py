@@ -21,6 +21,7 @@ from crawlproject.model.visits import Capture
 from crawlproject.store.bodies import joined_with_bodies, whole_columns
 from crawlproject.store.database import Database
 from crawlproject.store.sql import LAST_POSITION
+from crawlproject.store.undelivered import Undelivered, undelivered_of
 
 _RECORD_COLUMNS = ", ".join(field.name for field in fields(UrlRecord))
 _BATCH = 32
@@ -181,6 +182,10 @@ class Results:
     def cached_count(self) -> int:
         [(count,)] = self._database.query("SELECT count(*) FROM visits WHERE job = ? AND is_cached", (self._job,))
         return int(count)
+
+    def undelivered_events(self) -> Undelivered | None:
+        """None for a job without a webhook."""
+        return undelivered_of(self._database, self._job)
 
     def reason_counts(self, state: UrlState) -> dict[str, int]:
         return dict(

@@ -8,6 +8,7 @@ import orjson
 
 from crawlproject.model.jobs import FINAL_STATUSES
 from crawlproject.store.database import Database
+from crawlproject.store.undelivered import Undelivered, undelivered_in_store
 
 _BATCH = 2000
 
@@ -16,6 +17,7 @@ class Totals(NamedTuple):
     # By status; an interrupted job counts as running.
     jobs: dict[str, int]
     pages: dict[str, int]
+    undelivered_events: Undelivered
 
 
 def totals(database: Database) -> Totals:
@@ -31,4 +33,4 @@ def totals(database: Database) -> Totals:
             progress = orjson.loads(document)
             for name in pages:
                 pages[name] += progress[name]
-    return Totals(jobs, pages)
+    return Totals(jobs, pages, undelivered_in_store(database))

@@ -15,6 +15,7 @@ from crawlproject.model.wording import precise_iso_time
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.results import Results
+from crawlproject.store.undelivered import Undelivered, undelivered_of
 from crawlproject.store.webhooks import Subscription
 from crawlproject.webhooks.signing import signing_secret
 
@@ -49,6 +50,17 @@ def page_row(database: Database, job: Job, event: Event) -> Row:
     return item.row()
 
 
+def undelivered_before(database: Database, job: Job, event: Event) -> Undelivered:
+    return undelivered_of(database, job.number, event.number) or Undelivered(0, 0)
+
+
+def undelivered_field(database: Database, job: Job, event: Event, name: str) -> dict[str, Any]:
+    """What a vendor's final event gains. Its body stays the vendor's own as long as every earlier event arrived."""
+    if event.outcome and (undelivered := undelivered_before(database, job, event)).total:
+        return {name: undelivered._asdict()}
+    return {}
+
+
 def standard_format(database: Database, job: Job, subscription: Subscription, event: Event, event_id: str) -> Message:
     """As https://www.standardwebhooks.com has it."""
     body = orjson.dumps(
@@ -73,6 +85,8 @@ def _data(database: Database, job: Job, event: Event) -> dict[str, Any]:
     if event.type == "page":
         return page_row(database, job, event)
     data = {"url": job.url, "kind": job.submission.kind, **(event.outcome or {})}
+    if event.outcome:
+        data["undelivered_events"] = undelivered_before(database, job, event)._asdict()
     if event.outcome and job.parameters.get("merge"):
         data["merged"] = Results(database, job).merged()
     return data

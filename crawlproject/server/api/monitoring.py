@@ -40,6 +40,12 @@ class _Collector:
             ("jobs", "Stored jobs.", "status", found.jobs),
             ("pages", "Pages of the stored jobs.", "state", found.pages),
             (
+                "undelivered_events",
+                "Webhook events that have not arrived.",
+                "state",
+                found.undelivered_events._asdict(),
+            ),
+            (
                 "job_limit",
                 "Most jobs at once.",
                 "status",

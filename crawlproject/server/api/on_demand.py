@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -10,7 +11,7 @@ from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.one_page import one_page_spec
 from crawlproject.model.parameter_groups import CONTENT_PARAMETERS, ONE_PAGE_PARAMETERS
 from crawlproject.model.spec import JobSpec
-from crawlproject.report.summary import job_data
+from crawlproject.server.api.jobs import job_resource
 from crawlproject.server.api.shapes import MapShape, PreparationShape, RowShape, body_of
 from crawlproject.server.bodies import JsonObject, json_reply, taken_from
 from crawlproject.server.callers import while_connected
@@ -55,7 +56,7 @@ async def map_site(request: Request, service: TheService, body: JsonObject) -> R
             raise InvalidParameterError(f"{name}: a map only lists pages; leave it out, or create a job")
     job, rows = await while_connected(request, on_demand.map_site(service, spec, search))
     links = [{name: row[name] for name in _LINK_FACTS if name in row} for row in rows]
-    return json_reply({"job": job_data(job), "links": links})
+    return json_reply({"job": await asyncio.to_thread(job_resource, service, job), "links": links})
 
 
 @router.post(

@@ -15,9 +15,9 @@ from fastapi.responses import StreamingResponse
 from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
-from crawlproject.report.summary import job_data
 from crawlproject.server.access import LINK_SECONDS, Access
 from crawlproject.server.api.guard import PREFIX
+from crawlproject.server.api.jobs import job_resource
 from crawlproject.server.api.shapes import PageList, PageShape
 from crawlproject.server.bodies import json_reply
 from crawlproject.server.cursors import Position
@@ -114,7 +114,8 @@ async def _stream(service: Service, access: Access, job: Job, after: int) -> Asy
                 yield await asyncio.to_thread(_messages, service, access, current, events)
             if time.monotonic() >= next_progress and not current.has_ended:
                 next_progress = time.monotonic() + _PROGRESS_SECONDS
-                yield b"event: progress\ndata: %b\n\n" % orjson.dumps(job_data(current))
+                resource = await asyncio.to_thread(job_resource, service, current)
+                yield b"event: progress\ndata: %b\n\n" % orjson.dumps(resource)
 
 
 def _messages(service: Service, access: Access, job: Job, events: list[Event]) -> bytes:

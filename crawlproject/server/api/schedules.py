@@ -10,7 +10,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from crawlproject.model.parameter_errors import unknown_parameter
 from crawlproject.model.schedules import Timetable
 from crawlproject.model.spec import JobSpec
-from crawlproject.report.summary import job_data
+from crawlproject.server.api.jobs import job_resource
 from crawlproject.server.api.shapes import JobShape, ScheduleShape, body_of
 from crawlproject.server.bodies import JsonObject, taken_from
 from crawlproject.server.dependencies import TheService
@@ -76,7 +76,7 @@ def resume_schedule(service: TheService, schedule: str) -> dict[str, Any]:
 @router.post("/{schedule:name}/run", status_code=202, response_model=JobShape)
 def run_schedule(service: TheService, schedule: str) -> dict[str, Any]:
     """Queue a run now, besides the timetable."""
-    return job_data(schedules.run_now(service.database, schedule))
+    return job_resource(service, schedules.run_now(service.database, schedule))
 
 
 @router.delete("/{schedule:name}", status_code=204)

@@ -24,6 +24,11 @@ class _Open(BaseModel):
     model_config = ConfigDict(extra="allow")
 
 
+class UndeliveredShape(BaseModel):
+    pending: int = Field(description="Not sent yet, or waiting for a retry.")
+    failed: int = Field(description="Given up. They are sent again only on request.")
+
+
 class JobShape(_Open):
     id: str
     kind: JobKind
@@ -34,6 +39,7 @@ class JobShape(_Open):
     complete: bool = Field(description="False if pages were left waiting, or failed other than with 404 or 410.")
     coverage: dict[str, int]
     counts: dict[str, int]
+    undelivered_events: UndeliveredShape | None = Field(description="Null for a job without a webhook.")
     understood_as: str | None
     parameters: dict[str, Any]
     created_at: str

@@ -61,6 +61,8 @@ class CrawlView:
             facts = job_data(self.job)
             crawl |= without_nulls({name: facts[name] for name in ("complete", "understood_as", "parameters")})
             crawl["output_format"] = usual_format(self.job).replace("source", "html")
+        if (undelivered := self._results.undelivered_events()) is not None:
+            crawl["undelivered_events"] = undelivered._asdict()
         return shrunk(crawl)
 
     def merged(self) -> dict[str, Any]:

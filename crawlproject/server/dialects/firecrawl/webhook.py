@@ -11,7 +11,7 @@ from crawlproject.server.dialects.signatures import body_signature
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message
+from crawlproject.webhooks.formats import Message, undelivered_field
 
 
 def webhook_message(database: Database, job: Job, subscription: Subscription, event: Event, event_id: str) -> Message:
@@ -27,6 +27,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
             "data": list(Documents(database, job, event.position - 1, 1)) if event.position else [],
             "metadata": subscription.webhook.metadata,
             **({"error": why_it_ended(job)} if news == "failed" else {}),
+            **undelivered_field(database, job, event, "undeliveredEvents"),
         }
     )
     return Message(body, {"X-Firecrawl-Signature": body_signature(database, body)})

@@ -17,7 +17,7 @@ from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.results import Results
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message
+from crawlproject.webhooks.formats import Message, undelivered_field
 
 
 def crawl_reply(database: Database, job: Job) -> dict[str, Any]:
@@ -50,6 +50,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
         "errors": [] if is_success else [why_it_ended(job)],
         # The vendor sends it as text.
         "result": orjson.dumps(_crawl_result(database, job)).decode() if is_success else None,
+        **undelivered_field(database, job, event, "undelivered_events"),
     }
     return Message(orjson.dumps(body), {"X-Webhook-Signature": f"sha256={scrapegraph_secret(database)}"})
 

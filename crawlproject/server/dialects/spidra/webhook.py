@@ -15,7 +15,7 @@ from crawlproject.service.pages import page_count
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message, page_row
+from crawlproject.webhooks.formats import Message, page_row, undelivered_field
 
 
 def webhook_message(database: Database, job: Job, subscription: Subscription, event: Event, event_id: str) -> Message:
@@ -28,6 +28,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
         news = {"event": "crawl.completed", "totalPages": page_count(database, job)}
     else:
         news = {"event": "crawl.failed", "error": why_it_ended(job)}
+    news |= undelivered_field(database, job, event, "undeliveredEvents")
     body = orjson.dumps(
         news | {"jobId": uuid_of(job), "eventId": event_id, "timestamp": precise_iso_time(event.created_at)}
     )

@@ -13,7 +13,7 @@ from crawlproject.server.dialects.signatures import ZENROWS_KEY_ID, zenrows_key
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event
 from crawlproject.store.webhooks import Subscription
-from crawlproject.webhooks.formats import Message
+from crawlproject.webhooks.formats import Message, undelivered_field
 
 
 def webhook_message(database: Database, job: Job, subscription: Subscription, event: Event, event_id: str) -> Message:
@@ -26,6 +26,7 @@ def webhook_message(database: Database, job: Job, subscription: Subscription, ev
             "occurred_at": precise_iso_time(event.created_at),
             "resource": {"type": "crawl", "id": job.id, "url": url},
             "metadata": subscription.webhook.metadata,
+            **undelivered_field(database, job, event, "undelivered_events"),
         }
     )
     now = int(time.time())
