@@ -14,13 +14,13 @@ from crawlproject.model.webhooks import DeliveryState
 from crawlproject.store.database import Database
 from crawlproject.store.events import Event, Events
 from crawlproject.store.sql import placeholders
+from crawlproject.store.undelivered import IS_FAILED, IS_PENDING
 
 LEASE_SECONDS = 5.0
+RECENT_FAILED_EVENTS = 10
 _HEAD_START_SECONDS = 60
-# The first half lets SQLite use the partial index.
-_IS_PENDING = "state != 'delivered' AND state = 'pending'"
 _HAS_NEW_EVENTS = "EXISTS (SELECT 1 FROM events WHERE events.job = webhooks.job AND events.number > seen_through)"
-_HAS_WORK = f"({_HAS_NEW_EVENTS} OR EXISTS (SELECT 1 FROM deliveries WHERE job = webhooks.job AND {_IS_PENDING}))"
+_HAS_WORK = f"({_HAS_NEW_EVENTS} OR EXISTS (SELECT 1 FROM deliveries WHERE job = webhooks.job AND {IS_PENDING}))"
 
 
 class Share(NamedTuple):
@@ -35,12 +35,21 @@ NO_QUEUE = ""
 EVERY_JOB = Share()
 
 
+class FailedEvent(NamedTuple):
+    """The last attempt at an event that was given up."""
+
+    at: float
+    error: str
+
+
 class Errand(NamedTuple):
     event: Event
     # This event's failed attempts since it was queued.
     failures: int
-    # The first failure of any event since the receiver last took one.
+    # The first failure of any event since the receiver last took or declined one.
     failing_since: float | None
+    # The job's last RECENT_FAILED_EVENTS failed events. They are read only while the receiver is failing.
+    recent_failed: Sequence[FailedEvent] = ()
 
 
 class Attempt(NamedTuple):
@@ -48,6 +57,8 @@ class Attempt(NamedTuple):
     status: int | None
     error: str | None = None
     retry_at: float = 0
+    # What the next errand gets.
+    failing_since: float | None = None
 
 
 class Outbox:
@@ -132,16 +143,17 @@ class Lease:
         events = Events(self._database, job)
         latest, _ = events.last()
         for number, failures in self._first_pending() or self._first_new(orjson.loads(event_types), seen_through):
-            return Errand(events.after(number - 1, 1)[0], failures, failing_since)
+            recent_failed = self._recent_failed() if failing_since else []
+            return Errand(events.after(number - 1, 1)[0], failures, failing_since, recent_failed)
         if latest > seen_through:
             self._see(latest)
         return None
 
-    def record(self, errand: Errand, attempt: Attempt) -> None:
+    def record(self, errand: Errand, attempt: Attempt) -> bool:
+        """Returns whether the lease still holds."""
         now, number, has_failed = time.time(), errand.event.number, attempt.state != "delivered"
-        failing_since = (errand.failing_since or now) if has_failed else None
         with self._database.transaction():
-            if self._update("due_at = ?, failing_since = ?", attempt.retry_at, failing_since):
+            if is_held := self._update("due_at = ?, failing_since = ?", attempt.retry_at, attempt.failing_since):
                 self._see(number)
                 self._database.query(
                     """INSERT INTO deliveries (job, event, state, attempts, failures,
@@ -161,6 +173,7 @@ class Lease:
                         now,
                     ),
                 )
+        return is_held
 
     def skip(self, event: Event) -> None:
         with self._database.transaction():
@@ -181,9 +194,17 @@ class Lease:
 
     def _first_pending(self) -> list[tuple[int, int]]:
         return self._database.query(
-            f"SELECT event, failures FROM deliveries WHERE job = ? AND {_IS_PENDING} ORDER BY event LIMIT 1",
+            f"SELECT event, failures FROM deliveries WHERE job = ? AND {IS_PENDING} ORDER BY event LIMIT 1",
             (self._job,),
         )
+
+    def _recent_failed(self) -> list[FailedEvent]:
+        rows = self._database.query(
+            f"""SELECT last_attempt_at, last_error FROM deliveries INDEXED BY deliveries_open
+                WHERE job = ? AND {IS_FAILED} ORDER BY event DESC LIMIT ?""",
+            (self._job, RECENT_FAILED_EVENTS),
+        )
+        return list(map(FailedEvent._make, rows))
 
     def _first_new(self, types: list[str], after: int) -> list[tuple[int, int]]:
         return self._database.query(

@@ -10,9 +10,10 @@ import time
 import zlib
 
 from crawlproject.model.children import child_environment
-from crawlproject.store.database import Database
+from crawlproject.store.database import Database, data_folder
 from crawlproject.store.outbox import NO_QUEUE, Outbox, Share
 from crawlproject.webhooks.deliverer import Deliverer
+from crawlproject.webhooks.failure_log import log_to_file
 
 _UNSERVED = Share(queues=(NO_QUEUE,))
 _CHECK_SECONDS = 0.5
@@ -52,4 +53,5 @@ def deliver_leftovers(database: Database) -> None:
 
 
 if __name__ == "__main__":
+    log_to_file(data_folder())
     deliver_leftovers(Database())

@@ -16,6 +16,7 @@ from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
 from crawlproject.store.outbox import EVERY_JOB, LEASE_SECONDS, Lease, Outbox, Share
 from crawlproject.webhooks.courier import Courier
+from crawlproject.webhooks.failure_log import FailureLog
 from crawlproject.webhooks.formats import WebhookFormat, standard_format
 from crawlproject.webhooks.poster import Poster
 
@@ -44,6 +45,7 @@ class Deliverer:
         self._closing = threading.Event()
         self._deadline = math.inf
         self._couriers: dict[Lease, asyncio.Task[None]] = {}
+        self._failures = FailureLog()
 
     def start(self) -> None:
         self._thread.start()
@@ -97,7 +99,8 @@ class Deliverer:
                 job = JobStore(database).find(lease.job_id)
                 job.allowed_networks = self._networks_of(job)
                 compose = self._formats[job.submission.dialect] if job.submission.dialect else standard_format
-                await Courier(database, job, lease, compose, poster).deliver(lambda: time.time() < self._deadline)
+                courier = Courier(database, job, lease, compose, poster, self._failures)
+                await courier.deliver(lambda: time.time() < self._deadline)
             lease.release()
         except Exception as error:
             # The lease runs out, which makes for a pause before the next try.

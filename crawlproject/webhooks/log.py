@@ -10,6 +10,7 @@ from crawlproject.model.webhooks import EVENT_PREFIX, DeliveryState
 from crawlproject.model.wording import counted, precise_iso_time
 from crawlproject.store.database import Database
 from crawlproject.store.webhooks import DeliveryLog, LogEntry, has_webhook
+from crawlproject.webhooks.failure_log import log_path
 from crawlproject.webhooks.formats import event_id_of
 
 _FATES: tuple[tuple[DeliveryState, str], ...] = (
@@ -67,7 +68,8 @@ def undelivered_note(database: Database, job: Job) -> str | None:
     if not parts:
         return None
     cause = f" ({error})" if (error := log.last_error()) else ""
-    return f"Webhook: {'; '.join(parts)}{cause}. See: crawlproject webhooks {job.id}"
+    its_log = f" That process logs to {log_path(database.home)}." if "pending" in counts else ""
+    return f"Webhook: {'; '.join(parts)}{cause}.{its_log} See: crawlproject webhooks {job.id}"
 
 
 def _delivery(job: Job, entry: LogEntry) -> Delivery:

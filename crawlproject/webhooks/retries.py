@@ -8,35 +8,47 @@ import time
 from crawlproject.model.errors import PageError
 from crawlproject.model.visits import Reply
 from crawlproject.net.pacing import retry_after
-from crawlproject.net.retries import MAX_RETRY_AFTER, status_error
-from crawlproject.store.outbox import Attempt, Errand
+from crawlproject.net.retries import MAX_RETRY_AFTER
+from crawlproject.store.outbox import RECENT_FAILED_EVENTS, Attempt, Errand
 
+_GONE = 410
 _FIRST_DELAY = 0.5
 _LONGEST_DELAY = 300.0
 # Counted for the receiver, not the event, or a dead one would cost a day for each page.
-_PATIENCE_SECONDS = 24 * 3600
-# These would end the same way again, and the events behind them wait meanwhile.
-_FEW_TRIES = {"http_error": 3, "not_found": 3, "internal_error": 3, "private_address": 1, "bad_url": 1}
-# A 500 may be about this one page, which must not keep the final event back for a day.
-_TRIES_OF_A_BREAKING_PAGE = 12
+_RETRY_SECONDS = 24 * 3600
+# The day may have gone on another event, or passed while no sender ran. These tries outlast a deploy.
+_FEWEST_TRIES = 12
 
 
 def attempt_of(errand: Errand, result: Reply | PageError) -> Attempt:
     if isinstance(result, PageError):
-        return _failure(errand, None, str(result), _FEW_TRIES.get(result.code))
+        return _failure(errand, None, str(result))
     status = result.status
     if 200 <= status < 300:
         return Attempt("delivered", status)
-    is_breaking_page = status == 500 and errand.event.type == "page"
-    tries = _TRIES_OF_A_BREAKING_PAGE if is_breaking_page else _FEW_TRIES.get(status_error(status))
     error = f"HTTP {status}" + ("; redirects are not followed" if 300 <= status < 400 else "")
-    return _failure(errand, status, error, tries, retry_after(result.header("retry-after")) or 0)
-
-
-def _failure(errand: Errand, status: int | None, error: str, tries: int | None, asked_wait: float = 0) -> Attempt:
-    now = time.time()
-    is_out_of_tries = tries is not None and errand.failures + 1 >= tries
-    if is_out_of_tries or now - (errand.failing_since or now) > _PATIENCE_SECONDS:
+    if status == _GONE:
+        # The receiver is up and declines this event, which takes no time from those behind it.
         return Attempt("failed", status, error)
+    return _failure(errand, status, error, retry_after(result.header("retry-after")) or 0)
+
+
+def _failure(errand: Errand, status: int | None, error: str, asked_wait: float = 0) -> Attempt:
+    now = time.time()
+    failing_since = errand.failing_since or now
+    if _is_out_of_retries(errand, error, failing_since, now - _RETRY_SECONDS):
+        return Attempt("failed", status, error, failing_since=failing_since)
     delay = min(_FIRST_DELAY * 2 ** min(errand.failures, 20), _LONGEST_DELAY) * random.uniform(0.8, 1)
-    return Attempt("pending", status, error, now + max(delay, min(asked_wait, MAX_RETRY_AFTER)))
+    return Attempt("pending", status, error, now + max(delay, min(asked_wait, MAX_RETRY_AFTER)), failing_since)
+
+
+def _is_out_of_retries(errand: Errand, error: str, failing_since: float, cutoff: float) -> bool:
+    has_had_its_tries = errand.failures + 1 >= _FEWEST_TRIES
+    if failing_since < cutoff:
+        # A dead receiver's backlog has to end, however long it is.
+        failed_in_a_row = sum(failed.at >= failing_since for failed in errand.recent_failed)
+        return has_had_its_tries or failed_in_a_row == RECENT_FAILED_EVENTS
+    # A receiver that rejects every large page must not hold the job up for another day at each of them.
+    is_repeated_error = any(failed.error == error for failed in errand.recent_failed)
+    is_old_page = errand.event.type == "page" and errand.event.created_at < cutoff
+    return has_had_its_tries and is_repeated_error and is_old_page

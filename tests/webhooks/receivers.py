@@ -5,13 +5,19 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 from crawlproject.model.jobs import Outputs, Submission
 from crawlproject.model.spec import JobSpec
 from crawlproject.runner.preparation import store_job
+from crawlproject.store.events import PageLog
 from crawlproject.store.jobs import JobStore
+from crawlproject.store.results import Item
+from crawlproject.webhooks.log import deliveries
 from tests.support.product import wait_until
 
 SERVED = Submission(queue="test")
+on_both_stores = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
 
 @dataclass
@@ -79,17 +85,26 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def ended_job(database, webhook, submission=SERVED, networks=()):
-    """Its events are `started` and `completed`."""
+def ended_job(database, webhook, submission=SERVED, networks=(), pages=0):
+    """Its events are `started`, that many pages with no content, and `completed`."""
     spec = JobSpec.parse({"url": "https://site.invalid/", "webhook": webhook})
     job = store_job(database, spec, list(networks), Outputs(), submission)
-    run_without_pages(database, job)
+    run_without_fetching(database, job, pages=pages)
     return job
 
 
-def run_without_pages(database, job, status="completed"):
+def run_without_fetching(database, job, status="completed", pages=0):
     jobs = JobStore(database)
     lock = jobs.claim(job)
+    log = PageLog(database, job)
+    for number in range(1, pages + 1):
+        log.add(Item(number, f"key {number}", f"{job.url}{number}", 200, 1, job.url))
+    log.write()
     job.status = status
     jobs.finish(job)
     lock.release()
+
+
+def settled(database, job):
+    wait_until(lambda: all(delivery.state != "pending" for delivery in deliveries(database, job)))
+    return deliveries(database, job)

@@ -15,10 +15,9 @@ from crawlproject.webhooks.formats import Message
 from crawlproject.webhooks.log import deliveries, redeliver
 from crawlproject.webhooks.signing import signing_secret
 from tests.support.product import wait_until
-from tests.webhooks.receivers import ended_job, run_without_pages
+from tests.webhooks.receivers import ended_job, on_both_stores, run_without_fetching, settled
 
 REMOTE = Submission(queue="test", is_remote=True)
-on_both_stores = pytest.mark.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
 
 @pytest.fixture(autouse=True)
@@ -28,9 +27,9 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(deliverer, "_UPKEEP_SECONDS", 0.1)
 
 
-def settled(database, job):
-    wait_until(lambda: all(delivery.state != "pending" for delivery in deliveries(database, job)))
-    return deliveries(database, job)
+def first_error(database, job):
+    wait_until(lambda: deliveries(database, job)[0].last_error)
+    return deliveries(database, job)[0].last_error
 
 
 @on_both_stores
@@ -73,18 +72,18 @@ def test_a_webhooks_own_options_are_used_and_never_stored_in_the_clear(database,
 
 @on_both_stores
 def test_failed_events_and_delivered_ones_can_be_sent_again(database, receive, deliver):
-    receiver = receive(lambda post: 404)
+    receiver = receive(lambda post: 410)
     job = ended_job(database, receiver.url)
     deliver()
     log = settled(database, job)
-    assert [(each.state, each.attempts, each.last_error) for each in log] == [("failed", 3, "HTTP 404")] * 2
+    assert [(each.state, each.attempts, each.last_error) for each in log] == [("failed", 1, "HTTP 410")] * 2
     receiver.answer = lambda post: 200
     assert redeliver(database, job) == 2
     assert [(each.state, each.last_error) for each in settled(database, job)] == [("delivered", None)] * 2
     assert redeliver(database, job) == 0
     assert redeliver(database, job, log[0].event_id) == 1
     settled(database, job)
-    assert receiver.types[6:] == ["started", "completed", "started"]
+    assert receiver.types[2:] == ["started", "completed", "started"]
     for unknown in ("", "evt_other_1", f"evt_{job.id}_3", f"evt_{job.id}_{'9' * 40}"):
         with pytest.raises(InvalidParameterError, match="has no delivery"):
             redeliver(database, job, unknown)
@@ -97,7 +96,7 @@ def test_a_job_that_runs_again_is_heard_from_again(database, receive, deliver):
     deliver()
     wait_until(lambda: database.query("SELECT 1 FROM webhooks WHERE due_at IS NULL"))
     job.stop_reason = "max_pages"
-    run_without_pages(database, job, "stopped")
+    run_without_fetching(database, job, "stopped")
     receiver.wait_for(4)
     assert receiver.types == ["started", "completed", "started", "stopped"]
     assert receiver.posts[-1].event["data"]["complete"] is False
@@ -169,15 +168,16 @@ def test_deleting_a_job_ends_its_deliveries(database, receive, deliver, caplog):
 def test_a_remote_job_reaches_only_allowed_networks_even_over_an_open_connection(database, receive, deliver):
     receiver = receive()
     deliver()
-    for submission, networks, state in (
-        (REMOTE, [], "failed"),
-        (REMOTE, ["127.0.0.1/32"], "delivered"),
-        (REMOTE, [], "failed"),
-    ):
-        log = settled(database, ended_job(database, receiver.url, submission, networks))
-        assert [(each.state, each.attempts) for each in log] == [(state, 1)] * 2
-    assert log[0].last_error.startswith("private_address: ")
-    assert len(receiver.posts) == 2
+    refused = ended_job(database, receiver.url, REMOTE)
+    assert first_error(database, refused).startswith("private_address: ")
+    allowed = ended_job(database, receiver.url, REMOTE, ["127.0.0.1/32"])
+    assert [(each.state, each.attempts) for each in settled(database, allowed)] == [("delivered", 1)] * 2
+    assert first_error(database, ended_job(database, receiver.url, REMOTE)).startswith("private_address: ")
+    assert [post.event["job_id"] for post in receiver.posts] == [allowed.id] * 2
+
+    refused.allowed_networks = ["127.0.0.1/32"]
+    JobStore(database).save_networks(refused)
+    assert [each.state for each in settled(database, refused)] == ["delivered"] * 2
 
 
 def test_a_redirect_is_not_followed_and_an_endless_reply_is_cut_off(database, receive, deliver):
@@ -185,7 +185,7 @@ def test_a_redirect_is_not_followed_and_an_endless_reply_is_cut_off(database, re
     moved = receive(lambda post: (307, {"Location": endless.url}, ()))
     jobs = [ended_job(database, each.url, networks=["127.0.0.1/32"]) for each in (moved, endless)]
     deliver()
-    assert {each.last_error for each in settled(database, jobs[0])} == {"HTTP 307; redirects are not followed"}
+    assert first_error(database, jobs[0]) == "HTTP 307; redirects are not followed"
     assert {each.state for each in settled(database, jobs[1])} == {"delivered"}
     assert {post.event["job_id"] for post in endless.posts} == {jobs[1].id}
 
@@ -213,7 +213,7 @@ def test_a_dialect_is_sent_in_its_format_or_left_alone(database, receive, delive
     )
     deliver({"b": lambda *_: 1 / 0, "c": final_only})
     [delivery] = settled(database, known)
-    assert [each.state for each in settled(database, broken)] == ["failed"] * 2
+    assert first_error(database, broken) == "internal_error: could not write the event (ZeroDivisionError)"
     assert [(post.body, post.headers["x-id"]) for post in receiver.posts] == [(b"completed", delivery.event_id)]
     assert [each.attempts for each in deliveries(database, unknown)] == [0, 0]
 

@@ -5,25 +5,59 @@ import pytest
 from crawlproject.model.errors import PageError
 from crawlproject.model.visits import Reply
 from crawlproject.store.events import Event
-from crawlproject.store.outbox import Errand
+from crawlproject.store.outbox import Errand, FailedEvent
 from crawlproject.webhooks.retries import attempt_of
 
+STATUSES = [301, 307, 400, 401, 403, 404, 405, 408, 413, 422, 429, 500, 501, 503, 505]
+ERRORS = ["timeout", "dns", "connection_failed", "tls", "private_address", "bad_url", "internal_error"]
 
-def attempt(result, failures=0, kind="page", failing_since=None, headers=()):
+
+def ago(hours):
+    return time.time() - hours * 3600
+
+
+def attempt(result, failures=0, kind="page", failing_since=None, headers=(), created_at=0, recent=()):
     result = Reply(result, list(headers), b"") if isinstance(result, int) else PageError(result, "")
-    return attempt_of(Errand(Event(1, kind, 0, None, None, None), failures, failing_since), result)
+    return attempt_of(Errand(Event(1, kind, created_at, None, None, None), failures, failing_since, recent), result)
 
 
-@pytest.mark.parametrize(("result", "tries"), [(404, 3), (413, 3), (302, 3), (500, 12), ("private_address", 1)])
-def test_a_refused_page_gives_way_to_the_next_event(result, tries):
-    states = [attempt(result, failures).state for failures in range(tries)]
-    assert states == ["pending"] * (tries - 1) + ["failed"]
+@pytest.mark.parametrize("kind", ["page", "completed"])
+@pytest.mark.parametrize("result", STATUSES + ERRORS)
+def test_every_failure_but_410_is_retried_for_a_day(result, kind):
+    assert attempt(result, 5000, kind, ago(23.9)).state == "pending"
+    assert attempt(result, 5000, kind, ago(24.1)).state == "failed"
 
 
-@pytest.mark.parametrize("result", [500, 503, 429, 408, "timeout", "dns", "connection_failed", "tls"])
-def test_a_receiver_that_is_down_gets_a_day(result):
-    assert attempt(result, 5000, "completed", time.time() - 23 * 3600).state == "pending"
-    assert attempt(result, 0, "completed", time.time() - 25 * 3600).state == "failed"
+def test_410_fails_the_event_at_once_and_shows_that_the_receiver_is_up():
+    assert attempt(410, failing_since=ago(1)) == ("failed", 410, "HTTP 410", 0, None)
+
+
+def test_an_event_gets_12_tries_although_the_day_is_over():
+    assert [attempt(404, failures, failing_since=ago(99)).state for failures in range(12)] == [
+        *["pending"] * 11,
+        "failed",
+    ]
+
+
+@pytest.mark.parametrize(("in_a_row", "state"), [(9, "pending"), (10, "failed")])
+def test_events_get_one_try_once_ten_in_a_row_were_given_up(in_a_row, state):
+    recent = [FailedEvent(ago(1 if n < in_a_row else 50), "HTTP 404") for n in range(10)]
+    assert attempt(404, failing_since=ago(27), recent=recent).state == state
+
+
+@pytest.mark.parametrize(
+    ("status", "failures", "kind", "age", "state"),
+    [
+        (413, 11, "page", 25, "failed"),
+        (413, 10, "page", 25, "pending"),
+        (413, 11, "page", 23, "pending"),
+        (404, 11, "page", 25, "pending"),
+        (413, 11, "completed", 25, "pending"),
+    ],
+)
+def test_a_day_old_page_that_is_rejected_like_an_earlier_one_gets_no_second_day(status, failures, kind, age, state):
+    recent = [FailedEvent(ago(1), "HTTP 413")]
+    assert attempt(status, failures, kind, ago(0.2), created_at=ago(age), recent=recent).state == state
 
 
 @pytest.mark.parametrize(

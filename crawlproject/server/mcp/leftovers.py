@@ -14,11 +14,13 @@ from crawlproject.service.options import ServiceOptions
 from crawlproject.service.service import Service
 from crawlproject.store.outbox import Outbox, Share
 from crawlproject.webhooks.deliverer import Deliverer
+from crawlproject.webhooks.failure_log import log_to_file
 
 
 def see_through(job_ids: list[str]) -> None:
     # Each job has the networks that it may reach stored with it.
     service = Service(ServiceOptions(QUEUE))
+    log_to_file(service.home)
     jobs = []
     for job_id in job_ids:
         with suppress(JobNotFoundError):
