@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, get_args
@@ -143,11 +143,11 @@ class JobSpec(BaseModel):
     )
     workers: Annotated[int, Field(ge=1, le=64), NUMBER] = Field(1, description="Processes that share the fetching.")
 
-    @field_validator("cookies")
+    @field_validator("cookies", mode="wrap")
     @classmethod
-    def _keep_own_cookies(cls, cookies: list[Cookie], info: ValidationInfo) -> list[Cookie]:
+    def _keep_own_cookies(cls, given: Any, parse: Callable[[Any], list[Cookie]], info: ValidationInfo) -> list[Cookie]:
         start = info.data.get("url") or next(iter(info.data.get("urls", ())), None)
-        return cookies_for(start, cookies) if start else cookies
+        return cookies_for(start, parse(given), given) if start else parse(given)
 
     @model_validator(mode="after")
     def _check_fetching(self) -> Self:
@@ -197,7 +197,7 @@ class JobSpec(BaseModel):
 
     def secrets(self) -> dict[str, Any]:
         """The parameters that `given` leaves out, because they must be stored encrypted and never shown."""
-        secrets = {"cookies": [cookie._asdict() | {"expires": 0} for cookie in self.cookies], "headers": self.headers}
+        secrets = {"cookies": [cookie._asdict() for cookie in self.cookies], "headers": self.headers}
         return {name: value for name, value in secrets.items() if value}
 
     @property

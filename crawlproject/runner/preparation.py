@@ -66,7 +66,9 @@ def _idempotency(home: Path, spec: JobSpec) -> Idempotency | None:
         return None
     from crawlproject.store.secrets import keyed_digest
 
-    request = [spec.given(), spec.secrets(), spec.model_dump(mode="json", include={"webhook"})]
+    # A new export of the same cookies, with later expiry dates, is the same request.
+    undated = spec.model_copy(update={"cookies": [cookie._replace(expires=0) for cookie in spec.cookies]})
+    request = [spec.given(), undated.secrets(), spec.model_dump(mode="json", include={"webhook"})]
     return Idempotency(spec.idempotency_key, keyed_digest(home, orjson.dumps(request, option=orjson.OPT_SORT_KEYS)))
 
 
