@@ -8,13 +8,14 @@ from typing import Any, cast
 
 import pycurl
 
+from crawlproject.model.credentials import Cookie
 from crawlproject.model.errors import PageError
 from crawlproject.model.urls import split
 from crawlproject.model.visits import Reply
 from crawlproject.net.addresses import AddressPolicy, private_address_error
 from crawlproject.net.body import BodyRule
 from crawlproject.net.certificates import has_own_authorities, trusted_certificates
-from crawlproject.net.cookies import CookieJar
+from crawlproject.net.cookies import CookieJar, cookies_in
 from crawlproject.net.network import Network
 from crawlproject.net.proxies import Proxy
 from crawlproject.net.transfer import Transfer
@@ -59,7 +60,7 @@ class Client:
             await self._network.targets.check_for_proxy(target.host, target.port)
         jar = self._network.identities.at(url).jar
         idle = self._idle[jar]
-        handle = idle.pop() if idle else _Handle({pycurl.SHARE: jar.share, **self._options}, self._network.policy)
+        handle = idle.pop() if idle else _Handle(self._options, jar, self._network.policy)
         transfer = Transfer(self._network.limits, rule)
         handle.prepare(url, headers, proxy, transfer)
         failure = None
@@ -68,6 +69,7 @@ class Client:
         except pycurl.error as error:
             failure = cast(tuple[int, str], error.args)
         # Not reached on cancellation, when libcurl may still hold the handle.
+        handle.save_cookies()
         idle.append(handle)
         if failure and (cause := handle.cause_of(failure, has_response=transfer.head.status > 0)):
             raise cause
@@ -84,10 +86,14 @@ class Client:
 
 
 class _Handle:
-    def __init__(self, options: dict[int, Any], policy: AddressPolicy) -> None:
+    def __init__(self, options: dict[int, Any], jar: CookieJar, policy: AddressPolicy) -> None:
+        self._jar = jar
+        self._copied_cookies: set[Cookie] = set()
         self._policy = policy
         self._proxy: Proxy | None = None
         self.curl = pycurl.Curl()
+        if jar.share is not None:
+            self.curl.setopt(pycurl.SHARE, jar.share)
         for option, value in options.items():
             self.curl.setopt(option, value)
         self.curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
@@ -103,6 +109,15 @@ class _Handle:
         self.curl.setopt(pycurl.HTTPHEADER, headers)
         self.curl.setopt(pycurl.HEADERFUNCTION, transfer.take_header)
         self.curl.setopt(pycurl.WRITEFUNCTION, transfer.take_body)
+        if self._jar.share is None:
+            self._copied_cookies = self._jar.cookies()
+            self.curl.setopt(pycurl.COOKIELIST, "ALL")  # Erases the last copy.
+            for cookie in self._copied_cookies:
+                self.curl.setopt(pycurl.COOKIELIST, cookie.netscape_line().encode())
+
+    def save_cookies(self) -> None:
+        if self._jar.share is None:
+            self._jar.update(self._copied_cookies, cookies_in(self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)))
 
     def cause_of(self, failure: tuple[int, str], has_response: bool) -> PageError | None:
         """A better explanation than libcurl's, where the proxy or the address policy is to blame."""

@@ -10,6 +10,8 @@ from crawlproject.model.credentials import Cookie
 
 
 class CookieJar:
+    share: pycurl.CurlShare | None
+
     def __init__(self) -> None:
         self.share = pycurl.CurlShare()
         self.share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
@@ -22,6 +24,30 @@ class CookieJar:
 
     def cookies(self) -> set[Cookie]:
         return cookies_in(self._handle.getinfo_raw(pycurl.INFO_COOKIELIST))
+
+    def update(self, before: set[Cookie], after: set[Cookie]) -> None:
+        """Take over what a response did to a copy of the cookies."""
+        kept = {cookie.key for cookie in after}
+        # libcurl removes a cookie when it is given an expired one.
+        self.add(cookie._replace(expires=1) for cookie in before if cookie.key not in kept and not cookie.has_expired)
+        self.add(after - before)
+
+
+class PlainHttpJar(CookieJar):
+    """Another jar's cookies, less the Secure ones, which libcurl and Chromium would send to loopback without TLS."""
+
+    def __init__(self, jar: CookieJar) -> None:
+        # libcurl cannot share a part of a jar, so each transfer gets a copy.
+        self.share = None
+        self._jar = jar
+
+    def add(self, cookies: Iterable[Cookie]) -> None:
+        """A site that sees no session often starts a new one, which must not replace the Secure cookie."""
+        protected = {cookie.name for cookie in self._jar.cookies() if cookie.secure and not cookie.has_expired}
+        self._jar.add(cookie for cookie in cookies if cookie.name not in protected)
+
+    def cookies(self) -> set[Cookie]:
+        return {cookie for cookie in self._jar.cookies() if not cookie.secure}
 
 
 def cookies_in(lines: Iterable[bytes]) -> set[Cookie]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from crawlproject.model.credentials import Cookie, hosts_of
 from crawlproject.model.urls import split
-from crawlproject.net.cookies import CookieJar
+from crawlproject.net.cookies import CookieJar, PlainHttpJar
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
@@ -18,22 +20,62 @@ class Identity:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     # Empty for the stranger.
     origins: frozenset[str] = frozenset()
+    # The names of the cookies that the user gave.
+    cookie_names: frozenset[str] = frozenset()
 
 
 class Identities:
     """Each has its own jar, because cookies by themselves ignore ports and can be widened to a whole domain."""
 
     def __init__(self, spec: JobSpec) -> None:
-        self._stranger = self._user = Identity()
-        if spec.has_credentials:
-            start = spec.start_urls[0]
-            self._user = Identity(headers=spec.headers, origins=spec.typed_origins)
-            is_secure = split(start).scheme == "https"
-            for host in {split(origin + "/").host.strip("[]") for origin in self._user.origins}:
-                self._user.jar.add(
-                    cookie._replace(domain=host, secure=is_secure or cookie.name.startswith(("__Host-", "__Secure-")))
-                    for cookie in spec.cookies
-                )
+        self._stranger = Identity()
+        self._cookies = spec.cookies
+        self._last_to_expire = max(spec.cookies, key=lambda cookie: cookie.expires or math.inf, default=None)
+        origins = spec.typed_origins
+        names = frozenset(cookie.name for cookie in spec.cookies)
+        user = Identity(headers=spec.headers, origins=origins, cookie_names=names)
+        self._by_origin = dict.fromkeys(origins, user)
+        https_origins = frozenset(origin for origin in origins if origin.startswith("https:"))
+        for cookie in spec.cookies:
+            if not cookie.has_expired:
+                user.jar.add(_for_jar(cookie, hosts_of(origins), is_https_only=origins == https_origins))
+        if origins != https_origins and any(cookie.secure for cookie in spec.cookies):
+            # What fetches over plain HTTP never holds a Secure cookie. The browser's context for https pages does,
+            # so its gateway must take the cookies out of their plain requests.
+            self._by_origin = dict.fromkeys(origins, replace(user, jar=PlainHttpJar(user.jar)))
+            self._by_origin |= dict.fromkeys(https_origins, replace(user, origins=https_origins))
+        self._jar = user.jar
 
     def at(self, url: str) -> Identity:
-        return self._user if self._user.origins and split(url).origin in self._user.origins else self._stranger
+        return self._by_origin.get(split(url).origin, self._stranger) if self._by_origin else self._stranger
+
+    def have_cookies_expired(self, url: str) -> bool:
+        """Whether the URL would get the user's cookies, but all have expired and the site has renewed none."""
+        if self._last_to_expire is None or not self._last_to_expire.has_expired:
+            return False
+        names = self.at(url).cookie_names
+        return bool(names) and all(cookie.has_expired for cookie in self._jar.cookies() if cookie.name in names)
+
+    def why_no_cookie_at(self, url: str) -> str | None:
+        """None if the user gave no cookies, or one of them goes to the URL."""
+        parts = split(url)
+        cookies = [cookie for cookie in self._cookies if not cookie.has_expired]
+        if not cookies:
+            return None
+        if parts.origin not in self._by_origin:
+            return "they go only to the start URL's origin, its www twin and their https forms"
+        if not (for_host := [cookie for cookie in cookies if cookie.matches_host(parts.host)]):
+            return f"they are for {cookies[0].domain.lstrip('.')}, and not for {parts.host}"
+        if not (for_path := [cookie for cookie in for_host if cookie.matches_path(parts.path)]):
+            return "they are for other paths"
+        if parts.scheme == "http" and all(cookie.secure for cookie in for_path):
+            return "they are marked Secure, and go over https only"
+        return None
+
+
+def _for_jar(cookie: Cookie, hosts: set[str], is_https_only: bool) -> list[Cookie]:
+    cookie = cookie._replace(secure=cookie.secure or is_https_only)
+    if cookie.domain.startswith(".") and "." in cookie.domain[1:]:
+        # It keeps its domain, so that the site's next cookie for that domain replaces it.
+        return [cookie._replace(domain=cookie.domain.lower())]
+    return [cookie._replace(domain=host) for host in hosts if cookie.matches_host(host)]

@@ -63,7 +63,7 @@ class ImpersonatingClient:
             self._multi.remove_handle(curl)
             lines = cast(list[bytes], curl.getinfo(CurlInfo.COOKIELIST))
             curl.close()
-        identity.jar.add(cookies_in(lines) - sent)
+        identity.jar.update(sent, cookies_in(lines))
         if failure and not transfer.head.status and (cause := gateway.failure_at(url)):
             raise cause
         return transfer.result(failure)

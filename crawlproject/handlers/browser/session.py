@@ -10,7 +10,7 @@ from typing import Any, Self
 from playwright.async_api import Browser, BrowserContext, Error
 
 from crawlproject.handlers.browser.launcher import GATEWAY_HOST, NO_BYPASS
-from crawlproject.model.credentials import Cookie
+from crawlproject.model.credentials import Cookie, hosts_of
 from crawlproject.net.gateway import Gateway
 from crawlproject.net.identities import Identity
 from crawlproject.net.network import Network
@@ -54,18 +54,36 @@ class Session:
         return cls(context, gateway, proxy, identity)
 
     async def take_cookies_from_jar(self) -> None:
-        in_jar = self.identity.jar.cookies()
-        for cookie in in_jar - self._in_jar:
+        in_jar = _held_to_origins(self.identity)
+        keys, names = {cookie.key for cookie in in_jar}, self.identity.cookie_names
+        gone = [cookie for cookie in self._in_jar if cookie.name in names and cookie.key not in keys]
+        new = in_jar - self._in_jar
+        for cookie in (*(cookie._replace(expires=1) for cookie in gone), *new):
             with suppress(Error):  # Chromium is stricter than libcurl.
                 await self.context.add_cookies([_for_browser(cookie)])
         self._in_jar = in_jar
+        if added := {cookie[:4] for cookie in new if cookie.name in names}:
+            # Chromium shortens a long life, which must not pass for a change that the site made.
+            self._in_browser |= {cookie for cookie in await self._cookies() if cookie[:4] in added}
 
     async def put_cookies_in_jar(self) -> None:
         """A cookie from a bot check that was passed may let plain HTTP in."""
-        in_browser = {_from_browser(dict(cookie)) for cookie in await self.context.cookies()}
+        in_browser = await self._cookies()
         changed, self._in_browser = in_browser - self._in_browser - self._in_jar, in_browser
         self.identity.jar.add(changed)
         self._in_jar |= changed
+
+    async def _cookies(self) -> set[Cookie]:
+        return {_from_browser(dict(cookie)) for cookie in await self.context.cookies()}
+
+
+def _held_to_origins(identity: Identity) -> set[Cookie]:
+    """The jar's cookies, with the user's made host-only. A page's requests to other subdomains would carry them."""
+    cookies = identity.jar.cookies()
+    wide = {cookie for cookie in cookies if cookie.name in identity.cookie_names and cookie.domain.startswith(".")}
+    hosts = hosts_of(identity.origins)
+    narrowed = [cookie._replace(domain=host) for cookie in wide for host in hosts if cookie.matches_host(host)]
+    return set({cookie.key: cookie for cookie in (*narrowed, *(cookies - wide))}.values())
 
 
 def _for_browser(cookie: Cookie) -> Any:
