@@ -194,7 +194,8 @@ class Lease:
 
     def _first_pending(self) -> list[tuple[int, int]]:
         return self._database.query(
-            f"SELECT event, failures FROM deliveries WHERE job = ? AND {IS_PENDING} ORDER BY event LIMIT 1",
+            f"""SELECT event, failures FROM deliveries INDEXED BY deliveries_open
+                WHERE job = ? AND {IS_PENDING} ORDER BY event LIMIT 1""",
             (self._job,),
         )
 
