@@ -140,7 +140,7 @@ def store_pages(url: str, pages: int) -> None:
         job = jobs.create("https://site.test/", {}, [], Outputs())
         lock = jobs.claim(job)
         journal, results = Journal(database, job), Results(database, job)
-        journal.reopen(["timeout"], keeps_visits=True)
+        journal.reopen()
         capture = Capture(0, "text/html", b"[]", os.urandom(CONTENT_BYTES), os.urandom(BODY_BYTES))
         for first in range(0, pages, PAGES_IN_A_COMMIT):
             records = []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import orjson
 
-from crawlproject.cli.outputs import STDOUT, chosen_outputs
+from crawlproject.cli.outputs import STDOUT, beside_if_filled, chosen_outputs
 from crawlproject.cli.parser import Parser
 from crawlproject.cli.spec_flags import add_spec_flags, read_with_spec_flags
 from crawlproject.model.arguments import parameters_from_arguments, spec_from_arguments
@@ -23,7 +23,7 @@ from crawlproject.service.launch import create_job, run_job
 from crawlproject.service.outputs import write_late_output
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.outputs import open_output
+from crawlproject.store.outputs import open_output, redirected
 from crawlproject.store.results import Results
 
 
@@ -34,7 +34,8 @@ def crawl_command(parser: Parser, arguments: list[str]) -> int:
     add_spec_flags(parser, JobSpec.model_fields)
     options, given = read_with_spec_flags(parser, arguments)
     spec = spec_from_arguments(given | ({"job": options.job} if options.job else {}))
-    return _start(spec, chosen_outputs(options.output, options.format), options)
+    outputs = chosen_outputs(options.output, options.format)
+    return _start(_comparing_if_mirror(spec, outputs), outputs, options)
 
 
 def map_command(parser: Parser, arguments: list[str]) -> int:
@@ -62,7 +63,7 @@ def resume_command(parser: Parser, arguments: list[str]) -> int:
     spec = spec_for_resume(job, parameters_from_arguments(changes))
     job.allowed_networks = list(dict.fromkeys(job.allowed_networks + checked_networks(options.allow_net)))
     if options.output or options.format:
-        job.outputs = chosen_outputs(options.output, options.format)
+        job.outputs = redirected(job.outputs, chosen_outputs(options.output, options.format))
     return run_and_report(database, job, spec, options)
 
 
@@ -70,6 +71,15 @@ def _add_run_options(parser: Parser) -> None:
     parser.add_allow_net()
     parser.add_argument("-q", "--quiet", action="store_true", help="print nothing on standard error but a failure")
     parser.add_argument("-v", "--verbose", action="store_true", help="log every request")
+
+
+def _comparing_if_mirror(spec: JobSpec, outputs: Outputs) -> JobSpec:
+    """Only a comparison tells which files of an earlier export may go. It must not change a webhook's events."""
+    if outputs.format != "markdown" or spec.since or spec.webhook or spec.idempotency_key or spec.merge:
+        return spec
+    from crawlproject.service.exports.manifest import MANIFEST
+
+    return spec.model_copy(update={"since": "last"}) if Path(outputs.target or "", MANIFEST).exists() else spec
 
 
 def _start(spec: JobSpec, outputs: Outputs, options: argparse.Namespace) -> int:
@@ -91,7 +101,8 @@ def _search(spec: JobSpec, outputs: Outputs, options: argparse.Namespace) -> int
         return status
     with database.reopened() as reopened:
         rows = best_first(searching, [item.row() for item in Results(reopened, job).items()], spec.max_items)
-    output = open_output(job, Path(outputs.target or STDOUT), False)
+    target = Path(outputs.target or STDOUT)
+    output = open_output(job, beside_if_filled(target) if status or job.is_cut_short else target, False)
     for row in rows:
         output.file.write((row["url"].encode() if outputs.format == "urls" else orjson.dumps(row)) + b"\n")
     output.commit()

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from crawlproject.cli.outputs import STDOUT, chosen_outputs
+from crawlproject.cli.outputs import STDOUT, beside_if_filled, chosen_outputs
 from crawlproject.cli.parser import Parser
 from crawlproject.model.wording import counted
+from crawlproject.report.advice import shortfall_of
 from crawlproject.report.summary import summary
 from crawlproject.service.jobs import export_job, stop_job
 from crawlproject.store.database import Database
@@ -32,11 +33,13 @@ def export_command(parser: Parser, arguments: list[str]) -> int:
     outputs = chosen_outputs(options.output, options.format)
     with Database() as database:
         job = JobStore(database).find(options.job)
-        count = export_job(database, job, Path(outputs.target or ""), outputs.format, options.pages)
+        wanted = Path(outputs.target or "")
+        target = beside_if_filled(wanted) if job.is_cut_short and outputs.format != "markdown" else wanted
+        count = export_job(database, job, target, outputs.format, options.pages)
+    place = "standard output" if outputs.target == STDOUT else options.output if target == wanted else target
     note = "" if job.status == "completed" else f"; the job is {job.status}"
-    place = "standard output" if outputs.target == STDOUT else options.output
-    print(f"Wrote {counted(count, 'page')} to {place}{note}.", file=sys.stderr)
-    return 0
+    print(f"Wrote {counted(count, 'page')} to {place}{note}.", *filter(None, [shortfall_of(job)]), file=sys.stderr)
+    return 0 if target == wanted else 3
 
 
 def delete_command(parser: Parser, arguments: list[str]) -> int:

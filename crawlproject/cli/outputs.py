@@ -10,7 +10,7 @@ import orjson
 
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.jobs import Outputs
-from crawlproject.store.files import is_stream
+from crawlproject.store.files import holds_rows, is_stream, partial_path
 from crawlproject.store.outputs import check_writable
 
 STDOUT = "/dev/stdout"
@@ -35,6 +35,14 @@ def chosen_outputs(output: str | None, format_name: str | None) -> Outputs:
         format_name = exporter_for(path, format_name or ("markdown" if names_folder else None)).name
     check_writable(path, may_be_folder=format_name in ("markdown", "llms"))
     return Outputs(str(path), format_name)
+
+
+def beside_if_filled(path: Path) -> Path:
+    """Where an incomplete result goes: never over a file that has rows. Says so if that is another place."""
+    if not holds_rows(path):
+        return path
+    print(f"{path} was left as it was, because this result is incomplete; see {partial_path(path)}.", file=sys.stderr)
+    return partial_path(path)
 
 
 def print_json(value: object) -> None:

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import orjson
 
-from crawlproject.cli.outputs import STDOUT, output_path
+from crawlproject.cli.outputs import STDOUT, beside_if_filled, output_path
 from crawlproject.cli.parser import Parser
 from crawlproject.cli.spec_flags import add_spec_flags, read_with_spec_flags
 from crawlproject.model.arguments import parameters_from_arguments
@@ -26,6 +26,7 @@ from crawlproject.service.launch import create_job, nothing_to_scrape, run_job
 from crawlproject.store.database import Database
 from crawlproject.store.files import ReplacingFile
 from crawlproject.store.outputs import check_writable
+from crawlproject.store.results import Results
 
 _FILE_ENDINGS = (".html", ".htm", ".xhtml", ".pdf", ".txt")
 _CONTENT_TYPES = {".md": "text/markdown", ".markdown": "text/markdown", ".txt": "text/plain", ".pdf": "application/pdf"}
@@ -45,20 +46,23 @@ def scrape_command(parser: Parser, arguments: list[str]) -> int:
     parameters = parameters_from_arguments(given)
     output = output_path(options.output)
     check_writable(output)
+    shortfall = None
     if _names_file(options.page):
         row = _convert_file(options.page, options.base_url, parameters)
     elif options.base_url is not None:
         parser.error("--base-url is for a file; a web page's links follow from its own address")
     else:
-        row = _fetch(options.page, parameters, options.allow_net)
+        row, shortfall = _fetch(options.page, parameters, options.allow_net)
     data = _as_written(row, output, options.json)
-    with ReplacingFile(output) as written:
+    with ReplacingFile(beside_if_filled(output) if shortfall or ERROR_KEY in row else output) as written:
         written.file.write(data)
     if parameters.get("prompt") and not os.environ.get("CRAWLPROJECT_LLM_URL"):
         print(NO_MODEL_NOTE, file=sys.stderr)
     if error := row.get(ERROR_KEY):
         print(printable(f"The data is unfinished ({error['code']}: {error['detail']})."), file=sys.stderr)
-    return 3 if error else 0
+    if shortfall:
+        print(printable(f"The page could be loaded only in part: {shortfall}."), file=sys.stderr)
+    return 3 if error or shortfall else 0
 
 
 def _as_written(row: Row, output: Path, as_json: bool) -> bytes:
@@ -119,7 +123,8 @@ def _convert_file(name: str, base_url: str | None, parameters: dict[str, Any]) -
     return row
 
 
-def _fetch(url: str, parameters: dict[str, Any], allow_net: list[str]) -> Row:
+def _fetch(url: str, parameters: dict[str, Any], allow_net: list[str]) -> tuple[Row, str | None]:
+    """The row, and why it may lack some of the page."""
     spec = one_page_spec({**parameters, "url": url})
     database = Database()
     rows: list[Row] = []
@@ -130,4 +135,7 @@ def _fetch(url: str, parameters: dict[str, Any], allow_net: list[str]) -> Row:
         raise CrawlFailedError(run.job.error_code, run.job.error_detail or "")
     if not rows:
         raise nothing_to_scrape(url)
-    return rows[0]
+    if not run.job.progress.partial:
+        return rows[0], None
+    with database.reopened() as reopened:
+        return rows[0], Results(reopened, run.job).partial_records()[0].detail

@@ -8,15 +8,17 @@ from crawlproject.content.bot_checks import LONGEST_CHECK_TEXT, is_bot_check
 from crawlproject.content.fingerprint import UNSTABLE_TAGS, fingerprint
 from crawlproject.content.parsing import ParsedPage
 from crawlproject.content.shells import LONGEST_PARTIAL_TEXT, doubt_about, is_only_loading
-from crawlproject.content.stand_ins import LONGEST_STAND_IN_TEXT, is_not_found_page, is_sign_in_page
+from crawlproject.content.signature import signature_of
+from crawlproject.content.stand_ins import is_not_found_page, is_sign_in_page
 from crawlproject.content.visible_text import printed_length, text_without
 from crawlproject.model.errors import PageError
 from crawlproject.model.fetching import Doubt
 from crawlproject.model.urls import page_url
-from crawlproject.model.visits import Outline, Reply
+from crawlproject.model.visits import LONGEST_NOTICE, Outline, Reply, Signature
 
 _NOT_CONTENT = (*UNSTABLE_TAGS, "head", "aside", "template")
 _LONGEST_NOSCRIPT_NOTICE = 500
+_LONG_LINK_TEXT = 60
 _MEDIA = "img, video, audio, embed, object"
 _LONGEST_FORWARDING_TEXT = 400
 _LONGEST_FORWARDING_DELAY = 5
@@ -34,8 +36,12 @@ class Inspection:
         self._stable_text = text_without(self._document, self._whole_text, UNSTABLE_TAGS)
         self.printed_length = printed_length(self._stable_text)
 
+    @cached_property
     def fingerprint(self) -> bytes:
         return fingerprint(self._document, self._stable_text, self.printed_length)
+
+    def signature(self, url: str) -> Signature:
+        return signature_of(self._document, url, self._stable_text, self._prose_length, self.fingerprint)
 
     def check_is_no_bot_check(self, reply: Reply) -> None:
         if self._is_html and self.printed_length < LONGEST_CHECK_TEXT and is_bot_check(reply):
@@ -61,17 +67,19 @@ class Inspection:
         return None
 
     def is_sign_in_page(self) -> bool:
-        is_short = self._is_html and self.printed_length < LONGEST_STAND_IN_TEXT
+        is_short = self._is_html and self.printed_length < LONGEST_NOTICE
         return is_short and is_sign_in_page(self._document, self._page.source.url, self._content_text)
 
     def outline(self, url: str, is_rendered: bool) -> Outline:
         """Raises PageError for a page that is empty, or that only says it does not exist."""
         root = self._document.root
         outline = Outline(self._links, language=root.attr("lang") if root else None, is_html=self._is_html)
-        if self.printed_length >= LONGEST_STAND_IN_TEXT:
+        if self._prose_length >= LONGEST_NOTICE:
             return outline
         if self._is_html and is_not_found_page(self._document, url, self._content_text):
             raise PageError("soft_404", "the page says that it does not exist")
+        if self.printed_length >= LONGEST_NOTICE:
+            return outline
         if target := self._forwards_to():
             return outline._replace(is_signpost=True, forwards_to=target)
         if is_rendered and is_only_loading(self._content_text):
@@ -81,6 +89,15 @@ class Inspection:
         if is_blank and not self._links:
             raise PageError("empty_page", "the page has no text")
         return outline._replace(is_signpost=is_blank or self._is_frameset())
+
+    @cached_property
+    def _prose_length(self) -> int:
+        """Without the text of links, as a menu need not be marked as one."""
+        if self.printed_length > LONGEST_NOTICE + _LONG_LINK_TEXT * self._page.source.body.count(b"href"):
+            return self.printed_length
+        in_links = printed_length("".join(link.text for link in self._document.select("a[href]")))
+        in_menus = printed_length("".join(link.text for link in self._document.select(":is(nav, footer) a[href]")))
+        return max(0, self.printed_length - in_links + in_menus)
 
     @cached_property
     def _content_text(self) -> str:

@@ -8,8 +8,7 @@ from turbohtml import Document, Element
 
 from crawlproject.model.urls import is_sign_in_url
 
-LONGEST_STAND_IN_TEXT = 1500
-_LONGEST_NOTICE = 350
+_LONGEST_BARE_NOTICE = 350
 
 _NOT_FOUND = (
     r"(?:(?:the |this |that )?(?:requested )?(?:page|file|product|article|item|post|document|content|resource|url) )?"
@@ -45,7 +44,7 @@ def is_not_found_page(document: Document, url: str, content_text: str) -> bool:
     if is_headline and not (url.rstrip("/").endswith("404") and not re.search(_NOT_FOUND, content_text, re.I)):
         return True
     text = _plain(content_text)
-    return len(text) < _LONGEST_NOTICE and bool(_NOTICE.search(text) or _HEADLINE.fullmatch(text))
+    return len(text) < _LONGEST_BARE_NOTICE and bool(_NOTICE.search(text) or _HEADLINE.fullmatch(text))
 
 
 def is_sign_in_page(document: Document, url: str, content_text: str) -> bool:

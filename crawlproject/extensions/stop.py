@@ -48,7 +48,7 @@ class StopExtension:
         self._timer = self._loop.call_later(_POLL_SECONDS, self._poll)
 
     def _on_signal(self, number: int) -> None:
-        self._run.was_interrupted_by_keyboard |= number == signal.SIGINT
+        self._run.signal = number if number == signal.SIGINT else self._run.signal or number
         if self._was_signalled:
             self._run.abort("user")
             for each in _SIGNALS:
@@ -64,6 +64,7 @@ class StopExtension:
         with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
             for descriptor in terminals:
                 os.dup2(nowhere.fileno(), descriptor)
+        self._run.signal = self._run.signal or signal.SIGHUP
         self._run.stop("user")
 
     def _close(self) -> None:

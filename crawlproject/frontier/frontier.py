@@ -13,12 +13,15 @@ from typing import TYPE_CHECKING
 
 from crawlproject.frontier.admission import Admission
 from crawlproject.frontier.ledger import Entry, Ledger
+from crawlproject.frontier.published import Published
 from crawlproject.frontier.routes import Arrival, Routes
 from crawlproject.frontier.settlement import Settlement
+from crawlproject.frontier.sitemaps import SitemapQueue
 from crawlproject.frontier.visit_book import Fetch, VisitBook
+from crawlproject.frontier.walls.watch import Memory, WallWatch
 from crawlproject.model.errors import PageError
-from crawlproject.model.jobs import Progress, StopReason
-from crawlproject.model.visits import Outline, Visit
+from crawlproject.model.jobs import Progress, StopReason, is_gone
+from crawlproject.model.visits import Outline, Rejection, Visit
 from crawlproject.scope.rules import LinkRules
 
 if TYPE_CHECKING:
@@ -29,9 +32,12 @@ if TYPE_CHECKING:
 _WINDOW = 5000
 # Pages fetched ahead of their discovery, and how far from any limit the job must be for that.
 _RUN_AHEAD = 1000
+_NO_MEMORY = Memory()
 
 
 class Frontier:
+    """Decides which URL to fetch next, and settles URLs in the order in which they were found."""
+
     def __init__(
         self,
         spec: JobSpec,
@@ -41,6 +47,8 @@ class Frontier:
         request: Callable[[Fetch], None],
         on_page: Callable[[Entry, Outline], None],
         steering: Callable[[Ledger], Steering] | None = None,
+        memory: Memory = _NO_MEMORY,
+        published: Published | None = None,
     ) -> None:
         self._spec = spec
         self._rules = rules
@@ -52,7 +60,12 @@ class Frontier:
         self._routes = Routes(spec, rules, book, self._settled)
         self.steering = steering(self.ledger) if steering else None
         admission = self.steering or Admission(spec, rules, self.ledger)
-        self._settlement = Settlement(spec, rules, self.ledger, admission, progress, on_page)
+        self._reject = memory.reject
+        self.walls = WallWatch(spec, rules, progress, self.ledger, book, memory)
+        sitemaps = SitemapQueue(rules, progress, memory.history)
+        self._settlement = Settlement(
+            spec, rules, self.ledger, admission, progress, sitemaps, on_page, self.walls, published or Published()
+        )
         self._queue = deque(self._settlement.admission.given_urls())
         self._window: deque[tuple[Entry, bool]] = deque()
         self._short_of_budget: deque[Entry] = deque()
@@ -81,12 +94,12 @@ class Frontier:
     @property
     def missed_start(self) -> Entry | None:
         """Why there is nothing to crawl, if no page at all could be read."""
-        return None if self._settled else self._settlement.first_miss
+        return self.walls.missed_start or (None if self._settled else self._settlement.first_miss)
 
     def advance(self) -> None:
         while self._short_of_budget and self._book.room > 0 and not self._is_halted:
             self._pursue(self._short_of_budget.popleft())
-        while self._settle_first() or self._release_next() or self._refill():
+        while self._settle_first() or self._release_next() or self._refill() or self._review():
             pass
         self._run_ahead()
 
@@ -119,12 +132,23 @@ class Frontier:
                 self._settle(entry, arrival)
             elif entry.depth is not None:
                 deepest_sure = min(deepest_sure, entry.depth + 1)
+        self._settlement.restore_unreached()
+        self.walls.finish(self._settlement.last_item)
 
     def retract(self, page: Entry, error: PageError) -> None:
         """A page that was to be returned could not be converted."""
         page.item, page.reason, page.detail = None, error.code, error.detail
         self.ledger.write(page, "failed")
         self.advance()
+
+    def _review(self) -> bool:
+        """Whether that has made room for another item."""
+        is_last = self._book.pending_count == self.walls.pending_checks
+        return self.walls.advance(None if self._is_halted else self._open, is_last)
+
+    def _open(self, fetch: Fetch) -> None:
+        self._book.open(fetch)
+        self._request(fetch)
 
     def _is_void(self, entry: Entry) -> bool:
         """Whether an earlier entry reached the same page through a redirect."""
@@ -134,8 +158,7 @@ class Frontier:
         """Start the fetch that the entry needs. It is returned if it cannot start."""
         step = self._routes.follow(entry)
         if isinstance(step, Fetch) and not self._is_halted and (self._book.room > 0 or not step.is_for_page):
-            self._book.open(step)
-            self._request(step)
+            self._open(step)
             return None
         return step
 
@@ -160,6 +183,10 @@ class Frontier:
             return
         joining = self._settlement.settle(entry, arrival)
         self._fetched_ahead.discard(entry.key)
+        if (visit := arrival.visit) and visit.outcome == "failed" and not is_gone(visit.http_status, visit.reason):
+            # The way there may be the fault, as with a redirect to an error page, so `resume` starts from the link.
+            for redirect in arrival.redirects:
+                self._reject(Rejection(redirect.key, visit.reason or "", visit.detail))
         if arrival.visit is not None and arrival.visit.outcome in ("page", "listing"):
             self._settled.add(arrival.visit_key if entry.role == "listing" else arrival.key)
             if not (self.steering and self.steering.may_read_again(arrival.key)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from crawlproject.model.jobs import Progress, Skip, UrlRecord, UrlState
+from crawlproject.model.visits import PARTIAL
 
 Role = Literal["start", "page", "listing"]
 
@@ -38,11 +39,21 @@ class Ledger:
         # Verdicts that a link from a better place overturns.
         self._provisional: dict[str, int] = {}
         self._states: list[UrlState] = []
+        self._gone: set[int] = set()
+        self._partial: set[int] = set()
         self._changed: dict[int, UrlRecord] = {}
 
     @property
     def decided(self) -> KeysView[str]:
         return self._decided.keys()
+
+    @property
+    def size(self) -> int:
+        return len(self._states)
+
+    def number(self, key: str) -> int:
+        """How many URLs were seen before this one, or -1 if it was not seen."""
+        return self._decided.get(key, self._provisional.get(key, -1))
 
     def state(self, key: str) -> UrlState | None:
         number = self._decided.get(key, self._provisional.get(key))
@@ -62,8 +73,8 @@ class Ledger:
         record.state = state
         self._changed[number] = record
         self._count(state, 1)
-        if state == "failed" and record.is_gone:
-            self._progress.gone += 1
+        self._progress.gone = _tally(self._gone, number, state == "failed" and record.is_gone)
+        self._progress.partial = _tally(self._partial, number, record.reason == PARTIAL)
 
     def skip(self, record: UrlRecord, skip: Skip, is_provisional: bool = False) -> None:
         record.reason, record.pattern, record.detail = skip
@@ -81,3 +92,11 @@ class Ledger:
     def _count(self, state: UrlState, change: int) -> None:
         if state != "redirected":
             setattr(self._progress, state, getattr(self._progress, state) + change)
+
+
+def _tally(numbers: set[int], number: int, belongs: bool) -> int:
+    if belongs:
+        numbers.add(number)
+    else:
+        numbers.discard(number)
+    return len(numbers)

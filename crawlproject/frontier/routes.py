@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawlproject.frontier.ledger import Entry
@@ -19,6 +20,11 @@ MAX_REDIRECTS = 20
 _MAX_RETURNS = 2
 
 
+class Redirect(NamedTuple):
+    key: str
+    visit: Visit
+
+
 class Arrival(NamedTuple):
     """Where an entry leads. With neither a visit nor a refusal, that is a page which is settled already."""
 
@@ -27,6 +33,7 @@ class Arrival(NamedTuple):
     visit_key: str
     visit: Visit | None = None
     refusal: Skip | None = None
+    redirects: Sequence[Redirect] = ()
 
 
 class Routes:
@@ -41,25 +48,27 @@ class Routes:
         url, key = entry.url, entry.key
         is_listing = entry.role == "listing"
         chain: list[str] = []
+        redirects: list[Redirect] = []
         while True:
             returns = chain.count(key)
             visit_key = (LISTING_PREFIX if is_listing else "") + (f"{key} {returns}" if returns else key)
             # A file may be both a page and a listing, but a listing that redirects to a page is none.
             if visit_key in self._settled or (chain and key in self._settled):
-                return Arrival(url, key, visit_key)
+                return Arrival(url, key, visit_key, redirects=redirects)
             if returns > _MAX_RETURNS or len(chain) > MAX_REDIRECTS:
                 loop = Visit(entry.url, "failed", reason="redirect_loop", detail="its redirects never end")
-                return Arrival(entry.url, entry.key, visit_key, loop)
+                return Arrival(entry.url, entry.key, visit_key, loop, redirects=redirects)
             visit = self._book.get(visit_key)
             if visit is None:
                 return None if self._book.is_pending(visit_key) else Fetch(visit_key, url, _purpose(entry, url), entry)
             if visit.outcome != "redirect" or visit.detail is None:
-                return Arrival(url, key, visit_key, visit)
+                return Arrival(url, key, visit_key, visit, redirects=redirects)
             chain.append(key)
+            redirects.append(Redirect(visit_key, visit))
             url = visit.detail
             key = url if is_listing else self._rules.key(url)
             if refusal := self._hop_refusal(entry, url):
-                return Arrival(url, key, visit_key, refusal=refusal)
+                return Arrival(url, key, visit_key, refusal=refusal, redirects=redirects)
 
     def _hop_refusal(self, entry: Entry, url: str) -> Skip | None:
         if entry.role == "start":

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crawlproject.frontier.admission import Admission
 from crawlproject.frontier.ledger import Entry, Ledger
+from crawlproject.frontier.published import Published
 from crawlproject.frontier.routes import Arrival
 from crawlproject.frontier.sitemaps import SitemapQueue
+from crawlproject.frontier.walls.watch import WallWatch
 from crawlproject.model.jobs import Progress, Skip
 from crawlproject.model.visits import Outline, Visit
 from crawlproject.scope.rules import LinkRules
@@ -29,46 +32,54 @@ class Settlement:
         ledger: Ledger,
         admission: Admission,
         progress: Progress,
+        sitemaps: SitemapQueue,
         on_page: Callable[[Entry, Outline], None],
+        walls: WallWatch,
+        published: Published,
     ) -> None:
         self._spec = spec
         self._rules = rules
         self._ledger = ledger
         self._progress = progress
         self._on_page = on_page
+        self._walls = walls
+        self._published = published
         self.admission = admission
-        self.sitemaps = SitemapQueue(rules, progress)
+        self.sitemaps = sitemaps
         # The start page or, in a fixed list, the first page that could not be read.
         self.first_miss: Entry | None = None
-        self._returned_by_fingerprint: dict[bytes, str] = {}
+        self._returned_by_fingerprint = published.urls_by_fingerprint
         self._navigation_by_fingerprint: dict[bytes, str] = {}
         self._put_back: set[str] = set()
-        self._items = 0
+        self.last_item = 0
 
     def settle(self, entry: Entry, arrival: Arrival) -> list[Entry]:
         """Returns the entries that join the queue."""
         visit = arrival.visit
         if entry.role == "listing":
+            self._walls.observe_listing(arrival)
             if visit is not None and visit.outcome == "listing":
                 return self._take_listing(arrival.url, Outline.unpack(visit.outline))
-            if visit is not None:
-                self.sitemaps.was_unreadable(entry, visit)
+            self.sitemaps.was_unreadable(entry, arrival)
             return []
         if arrival.key != entry.key:
             entry.target = arrival.url
-        if visit is None:
-            self._ledger.skip(entry, arrival.refusal or _DUPLICATE)
+        if visit is None or visit.outcome in ("refused", "failed"):
+            self._take_miss(entry, arrival)
+            self._walls.observe(entry, arrival)
             return []
-        if visit.outcome == "refused":
-            self.first_miss = self.first_miss or entry
-            self._ledger.skip(entry, Skip(visit.reason or "", detail=visit.detail))
-            return []
-        if visit.outcome == "failed":
-            self.first_miss = self.first_miss or entry
-            entry.http_status, entry.reason, entry.detail = visit.http_status, visit.reason, visit.detail
-            self._ledger.write(entry, "failed")
-            return []
-        return self._take_page(self._moved(entry, arrival), visit)
+        page, outline = self._moved(entry, arrival), Outline.unpack(visit.outline)
+        was_published = arrival.visit_key in self._published.awaited
+        joining = self._take_page(page, visit, outline)
+        self._walls.observe(entry, arrival, page, outline, was_published)
+        return joining
+
+    def restore_unreached(self) -> None:
+        for record in self._published.take_unreached():
+            page = Entry(-1, self._rules.key(record.url), record.url, record.depth, record.parent_url)
+            page.http_status, page.visit_key = record.http_status, record.visit_key
+            self._return(page)
+            self._on_page(page, Outline([]))
 
     def must_wait(self, entry: Entry, arrival: Arrival) -> bool:
         """A source file goes once to the back of the line if its page is yet to come, as that page may fail."""
@@ -98,9 +109,19 @@ class Settlement:
         page.url, page.visit_key = arrival.url, arrival.visit_key
         return page
 
-    def _take_page(self, page: Entry, visit: Visit) -> list[Entry]:
-        outline = Outline.unpack(visit.outline)
-        page.http_status = visit.http_status
+    def _take_miss(self, entry: Entry, arrival: Arrival) -> None:
+        if (visit := arrival.visit) is None:
+            self._ledger.skip(entry, arrival.refusal or _DUPLICATE)
+            return
+        self.first_miss = self.first_miss or entry
+        if visit.outcome == "refused":
+            self._ledger.skip(entry, Skip(visit.reason or "", detail=visit.detail))
+        else:
+            entry.http_status, entry.reason, entry.detail = visit.http_status, visit.reason, visit.detail
+            self._ledger.write(entry, "failed")
+
+    def _take_page(self, page: Entry, visit: Visit, outline: Outline) -> list[Entry]:
+        page.http_status, page.reason, page.detail = visit.http_status, visit.reason, visit.detail
         if page.role == "start" and not page.is_read_again:
             self._take_scope(page, outline, is_listing=visit.outcome == "listing")
         if visit.outcome == "listing":
@@ -109,19 +130,28 @@ class Settlement:
         is_fenced_off = page.role == "start" and self._rules.fence(page.url) is not None
         is_allowed = self._rules.wants(page.url) and not is_fenced_off and not outline.is_signpost
         is_wanted = self.admission.wants(page, outline) and is_allowed
-        copy_of = None if outline.is_signpost else self._copy_of(page, visit.fingerprint or b"", is_wanted)
+        was_published = page.visit_key in self._published.awaited
+        is_unique = was_published or outline.is_signpost
+        copy_of = None if is_unique else self._copy_of(page, visit.fingerprint or b"", is_wanted)
         if copy_of is not None:
             page.target = copy_of
             self._ledger.skip(page, _DUPLICATE)
-        elif is_wanted:
-            self._items += 1
-            page.item = self._items
-            self._ledger.write(page, "returned")
+        elif was_published or (is_wanted and self._has_room()):
+            self._published.awaited.discard(page.visit_key or "")
+            self._return(page)
         else:
-            self._ledger.write(page, "navigation")
+            self._ledger.write(page, "waiting" if is_wanted else "navigation")
         if copy_of is None and not outline.is_signpost:
             self._on_page(page, outline)
         return self.admission.from_page(page, outline, copy_of)
+
+    def _has_room(self) -> bool:
+        return self._progress.returned + len(self._published.awaited) < (self._spec.max_items or math.inf)
+
+    def _return(self, page: Entry) -> None:
+        self.last_item += 1
+        page.item = self.last_item
+        self._ledger.write(page, "returned")
 
     def _copy_of(self, page: Entry, fingerprint: bytes, is_wanted: bool) -> str | None:
         """A wanted page is a duplicate only of one that is returned."""

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from crawlproject.frontier.ledger import Entry
 from crawlproject.model.jobs import Progress
-from crawlproject.model.visits import Visit
+from crawlproject.model.visits import LISTING_PREFIX
 from crawlproject.scope.rules import LinkRules
+
+if TYPE_CHECKING:
+    from crawlproject.frontier.routes import Arrival
+    from crawlproject.frontier.walls.checks import History
 
 MAX_SITEMAP_FILES = 10_000
 MAX_SITEMAP_URLS = 5_000_000
@@ -17,11 +22,14 @@ _RARER_NAMES = ("sitemap_index.xml", "sitemap-index.xml", "sitemap.xml.gz", "sit
 # A few at a time, because one file may hold more pages than the job wants.
 _BATCH = 5
 _MAX_NOTES = 200
+_MISSING = {"file_type": "it is no sitemap", "robots_txt": "robots.txt forbids it"}
+_OUTAGES = ("server_error", "rate_limited", "timeout", "connection_lost", "connection_failed")
 
 
 class SitemapQueue:
-    def __init__(self, rules: LinkRules, progress: Progress) -> None:
+    def __init__(self, rules: LinkRules, progress: Progress, history: History | None = None) -> None:
         self._rules = rules
+        self._history = history
         self._notes = progress.sitemaps
         self._waiting: deque[Entry] = deque()
         self._known: set[str] = set()
@@ -29,6 +37,9 @@ class SitemapQueue:
         # Last, because they often list Markdown twins of the pages that sitemaps list.
         self._llms_places: list[str] = []
         self._urls_read = 0
+        # The usual place, if it gave a server's error, and whether the site answered properly for any other.
+        self._failed_guesses: list[tuple[str, str]] = []
+        self._tells_what_is_missing = False
 
     def look_in_usual_places(self) -> None:
         origin = self._rules.start.origin
@@ -65,11 +76,24 @@ class SitemapQueue:
             self._note(url, pages=page_count)
             self._rarer_places = []
 
-    def was_unreadable(self, entry: Entry, visit: Visit) -> None:
-        """Only a file that exists for certain counts: one that the site names, or one past a limit."""
-        is_certain = entry.parent_url is not None or visit.reason in ("too_large", "listing_too_large")
-        if visit.outcome == "failed" and visit.reason != "not_found" and is_certain:
-            self._note(entry.url, error=visit.detail or visit.reason)
+    def was_unreadable(self, entry: Entry, arrival: Arrival) -> None:
+        """It is an error where the file exists: the site names it, an earlier job read it, or it is past a limit."""
+        if (visit := arrival.visit) is None:
+            return
+        cause = visit.detail or visit.reason or ""
+        was_read = self._history is not None and self._history.visit(LISTING_PREFIX + entry.url) is not None
+        if visit.outcome == "refused" or visit.reason == "not_found":
+            self._tells_what_is_missing |= visit.reason == "not_found"
+            if entry.parent_url is not None:
+                self._note(entry.url, missing=_MISSING.get(visit.reason or "", cause))
+        elif entry.parent_url is not None or was_read or visit.reason in ("too_large", "listing_too_large"):
+            self._note(entry.url, error=cause)
+        elif entry.url.endswith("/sitemap.xml") and visit.reason in _OUTAGES:
+            self._failed_guesses.append((entry.url, cause))
+        # Some sites answer every unknown address with an error.
+        while self._tells_what_is_missing and self._failed_guesses:
+            url, cause = self._failed_guesses.pop(0)
+            self._note(url, error=cause)
 
     def _note(self, url: str, **facts: object) -> None:
         if len(self._notes) < (2 * _MAX_NOTES if "error" in facts else _MAX_NOTES):

@@ -12,8 +12,8 @@ from crawlproject.model.jobs import Progress
 from crawlproject.model.visits import Reading, Reply, Visit
 from crawlproject.net.proxies import Proxy
 
-# "robots" loads an origin's rules; "sitemap_names" asks which sitemaps those name.
-Purpose = Literal["start", "page", "listing", "robots", "sitemap_names"]
+# "robots" loads an origin's rules; "sitemap_names" asks which sitemaps those name; "check" tests for a wall.
+Purpose = Literal["start", "page", "check", "listing", "robots", "sitemap_names"]
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +45,11 @@ class Fetch:
 
     @property
     def is_for_page(self) -> bool:
+        return self.is_counted or self.purpose == "check"
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether it may use up one of `max_pages`."""
         return self.purpose == "page" or self.purpose == "start"
 
 
@@ -82,14 +87,14 @@ class VisitBook:
 
     def open(self, fetch: Fetch) -> None:
         self._pending.add(fetch.key)
-        self._reserved += fetch.is_for_page
+        self._reserved += fetch.is_counted
 
     def close(self, fetch: Fetch, visit: Visit | None) -> None:
         self._pending.remove(fetch.key)
-        self._reserved -= fetch.is_for_page
+        self._reserved -= fetch.is_counted
         if visit is not None:
             self._visits[fetch.key] = visit
-            self._progress.fetched += visit.counted
+            self._progress.fetched += visit.counted and fetch.is_counted
 
     def forget(self, key: str) -> None:
         del self._visits[key]

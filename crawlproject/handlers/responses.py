@@ -11,7 +11,7 @@ from crawlproject.frontier.visit_book import Fetch
 from crawlproject.model.visits import Reply
 from crawlproject.net.body import BodyRule
 
-_BODY_RULES: dict[str, BodyRule] = {"page": "pages_only", "robots": "start_only"}
+_BODY_RULES: dict[str, BodyRule] = {"page": "pages_only", "check": "pages_only", "robots": "start_only"}
 
 
 class ReplyResponse(Response):

@@ -15,11 +15,22 @@ UrlState = Literal["waiting", "returned", "navigation", "failed", "skipped", "re
 FINAL_STATUSES = ("completed", "stopped", "failed")
 GONE_STATUSES = (404, 410)
 # The error codes of a job that could not read its start page.
-START_ERRORS = ("seed_unreachable", "credentials_expired", "browser_missing")
+START_ERRORS = ("seed_unreachable", "wall", "credentials_expired", "browser_missing")
 # Outputs that are written as the job runs. The others are exported when it ends.
 LINE_FORMATS = ("jsonl", "urls")
-# A job with a larger share of failures has exit status 3.
+# A job in which more has failed is taken as cut short.
 _MOST_FAILED_SHARE = 0.05
+# Removals are held back where they are more than this share of the earlier pages, and more than this many.
+_MOST_REMOVED_SHARE = 0.2
+_MOST_REMOVED_PAGES = 3
+
+
+def is_gone(http_status: int | None, reason: str | None) -> bool:
+    return http_status in GONE_STATUSES or reason == "soft_404"
+
+
+def is_mass_removal(count: int, earlier_count: int) -> bool:
+    return count > max(_MOST_REMOVED_PAGES, _MOST_REMOVED_SHARE * earlier_count)
 
 
 class Skip(NamedTuple):
@@ -48,7 +59,7 @@ class UrlRecord:
 
     @property
     def is_gone(self) -> bool:
-        return self.http_status in GONE_STATUSES or self.reason == "soft_404"
+        return is_gone(self.http_status, self.reason)
 
 
 @dataclass(slots=True)
@@ -59,10 +70,16 @@ class Progress:
     failed: int = 0
     # Failed with 404 or 410, or with a page that says as much.
     gone: int = 0
+    # Failed because a wall answered in their place.
+    walled: int = 0
     skipped: int = 0
     waiting: int = 0
     # Returned as they came, because a browser that might have added to them could not run.
     unrendered: int = 0
+    # Returned, though part of the content could not be loaded.
+    partial: int = 0
+    # It extracts from the pages of a job that lacked some.
+    has_partial_source: bool = False
     # Rows with no value in their data; with an extraction error; and with one that the user did not bring about.
     empty: int = 0
     unfinished: int = 0
@@ -72,6 +89,8 @@ class Progress:
     # The id of the job that they are compared with, and how many earlier pages were neither returned nor proven gone.
     compared_with: str | None = None
     unconfirmed: int = 0
+    # Earlier pages that would go, but are so many that the next run has to confirm it.
+    held_removals: int = 0
     # Every item up to this one has its content.
     published: int = 0
     # The start page after redirects, and the scope that it gave.
@@ -101,6 +120,17 @@ class Outputs:
     feeds: dict[str, dict[str, Any]] = field(default_factory=dict)
     # What the job added to files that it appends to: offset, length and digest.
     appended: dict[str, tuple[int, int, str]] = field(default_factory=dict)
+    # The files that were there before the job, and that it has not replaced. Format 1 did not record them.
+    kept: list[str] | None = None
+
+    def keeps(self, path: object) -> bool:
+        return str(path) in (self.kept or ())
+
+    @property
+    def files(self) -> list[str]:
+        """Those that a run replaces as a whole."""
+        replaced = [path for path, feed in self.feeds.items() if feed.get("mode") != "append" or feed.get("overwrite")]
+        return [self.target, *replaced] if self.target and self.format != "markdown" else replaced
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +192,7 @@ class Job:
             "complete": self.complete,
             "coverage": self.coverage,
             **({"changes": self.progress.changes} if self.progress.changes else {}),
+            **({"held_removals": self.progress.held_removals} if self.progress.held_removals else {}),
         }
 
     @property
@@ -172,23 +203,43 @@ class Job:
     @property
     def complete(self) -> bool:
         progress = self.progress
-        return (
-            self.status == "completed"
-            and self.stop_reason is None
-            and progress.failed == progress.gone
-            and not progress.unfinished
-            and not any(sitemap.get("error") for sitemap in progress.sitemaps)
+        is_through = self.status == "completed" and self.stop_reason is None
+        return is_through and not (self.has_gaps or progress.unfinished or progress.held_removals)
+
+    @property
+    def has_failures(self) -> bool:
+        """Whether a page or sitemap that exists could not be read. Each of those may lead to others."""
+        progress = self.progress
+        return progress.failed > progress.gone or any(sitemap.get("error") for sitemap in progress.sitemaps)
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.has_failures or self.progress.partial > 0 or self.progress.has_partial_source
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether it lacks much of what was asked for. A limit that the user set is part of what was asked for."""
+        progress = self.progress
+        tried = max(progress.fetched, progress.returned + progress.navigation + progress.failed)
+        has_many_failures = (
+            progress.failed - progress.gone + progress.partial > _MOST_FAILED_SHARE * tried
+            or progress.extraction_failures > _MOST_FAILED_SHARE * progress.returned
         )
+        is_unfinished = self.status != "completed" or self.has_hit_default_limit
+        return is_unfinished or has_many_failures or progress.held_removals > 0
+
+    @property
+    def has_hit_default_limit(self) -> bool:
+        return self.stop_reason == "max_pages" and "max_pages" not in self.parameters
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether later jobs compare with it. They must report again the changes that did not reach its files."""
+        return self.status == "completed" and not self.outputs.kept
 
     @property
     def exit_status(self) -> int:
         if self.status in ("failed", "interrupted"):
             return 1
-        progress = self.progress
-        hit_default_limit = self.stop_reason == "max_pages" and "max_pages" not in self.parameters
-        tried = max(progress.fetched, progress.returned + progress.navigation + progress.failed)
-        has_many_failures = (
-            progress.failed - progress.gone > _MOST_FAILED_SHARE * tried
-            or progress.extraction_failures > _MOST_FAILED_SHARE * progress.returned
-        )
-        return 3 if hit_default_limit or has_many_failures else 0
+        is_doubtful = self.status == "completed" and self.is_cut_short
+        return 3 if is_doubtful or self.has_gaps or self.outputs.kept else 0

@@ -133,6 +133,9 @@ class JobSpec(BaseModel):
         None, description="Compare with an earlier job: its id, or last for the last completed job like this one."
     )
     changes_only: bool = Field(False, description="With since, leave the unchanged pages out of the rows.")
+    accept_removals: bool = Field(
+        False, description="Apply a mass removal at once, without waiting for the next run to confirm it."
+    )
     cache: Age | None = Field(None, description="Reuse stored pages up to this age: seconds, or such as 90m, 12h, 7d.")
 
     webhook: Annotated[Webhook | None, BeforeValidator(parse_webhook)] = Field(

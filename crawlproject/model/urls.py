@@ -11,6 +11,8 @@ WEB_SCHEMES = ("http://", "https://")
 # "localhost:8000" names a port, not a scheme.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ROUTE = re.compile(r"#!?/[^#]+")
+_INDEX_FILE = re.compile(r"/(?:index|default)\.\w+$", re.IGNORECASE)
+_FILE_ENDING = re.compile(r"\.[a-z]{2,5}$", re.IGNORECASE)
 _SIGN_IN = re.compile(
     r"/(?:[\w-]+[-_.])?(?:(?:log|sign)[-_]?(?:in|on)|authorize|sessions?/new)(?:\.\w+)?(?:[/?;]|$)", re.I
 )
@@ -90,6 +92,14 @@ def typed_url(text: str) -> str:
 
 def is_sign_in_url(url: str) -> bool:
     return _SIGN_IN.search(split(url).path[-200:]) is not None
+
+
+def name_of(url: str) -> str:
+    """What tells a page from its neighbours: the values of its query, or else its last name without the ending."""
+    parts = split(url.replace("#!", "", 1).replace("#", "", 1))
+    if parts.query:
+        return " ".join(pair.rpartition("=")[2] for pair in parts.query.split("&"))
+    return _FILE_ENDING.sub("", _INDEX_FILE.sub("", parts.path).rstrip("/").rpartition("/")[2])
 
 
 def split(url: str) -> UrlParts:

@@ -12,14 +12,40 @@ from crawlproject.model.fetching import Doubt, Tool
 # "unmodified" answers a conditional request. It is never stored: the earlier visit takes its place.
 Outcome = Literal["page", "listing", "redirect", "unmodified", "failed", "refused"]
 GOOD_OUTCOMES = ("page", "listing", "redirect", "unmodified")
+# A page that forwards with a meta refresh counts as moved for good, and has the status 200.
+PERMANENT_REDIRECTS = (200, 301, 308)
+# The reason of a visit whose page was read, though part of its content could not be loaded.
+PARTIAL = "partial"
 # Starts the key of a visit to a sitemap, as one file may be read as a page too.
 LISTING_PREFIX = "listing "
+# Starts the key of a request that only tests how the site answers. It is no page of the job.
+CHECK_PREFIX = "check "
+# A page with more characters than this, links aside, is too long to be a notice such as "not found".
+LONGEST_NOTICE = 1500
+# The fields that a form has: a password, a user name alone, nothing to type in, or any others.
+FormKind = Literal["password", "name", "choice", "other"]
 
 
 def subject_of(visit_key: str) -> str:
     """The key without the count that it has where a page redirects to itself."""
     key, space, count = visit_key.rpartition(" ")
     return key if space and count.isdigit() else visit_key
+
+
+class Signature(NamedTuple):
+    """What tells whether two URLs gave the same answer. The texts are digests."""
+
+    # The text and pictures without the page's own address, and the same without numbers and codes too.
+    exact: str
+    wording: str
+    # The first heading, or else the title.
+    headline: str
+    # Characters outside links, menus and footers. Exact only for a short page.
+    length: int
+    # The headline has the words that the URL ends in.
+    is_named: bool = False
+    form: FormKind | None = None
+    is_rendered: bool = False
 
 
 class Outline(NamedTuple):
@@ -37,6 +63,8 @@ class Outline(NamedTuple):
     forwards_to: str | None = None
     # For a job with an instruction: what tells the kinds of the page and its links.
     features: dict[str, Any] | None = None
+    # The fields of a Signature. A page that is stored in format 1 may have none.
+    signature: list[Any] | None = None
 
     def pack(self) -> bytes:
         return pack(tuple(self))
@@ -58,6 +86,21 @@ class Visit(NamedTuple):
     detail: str | None = None
     fingerprint: bytes | None = None
     outline: bytes | None = None
+
+    def in_part(self, cause: str | None) -> Visit:
+        return self._replace(reason=PARTIAL, detail=cause) if cause and self.outcome == "page" else self
+
+
+class Rejection(NamedTuple):
+    """A visit that looked good, and that the rest of the crawl showed to be no page."""
+
+    key: str
+    reason: str
+    detail: str | None
+
+    @property
+    def outcome(self) -> Outcome:
+        return "refused" if self.reason == "sign_in_required" else "failed"
 
 
 class Capture(NamedTuple):
@@ -94,6 +137,8 @@ class Reply(NamedTuple):
     pictures: dict[str, str | None] | None = None
     # Where a rendered page ended up, if its scripts changed the address.
     final_url: str | None = None
+    # Why a rendered page may lack some of its content.
+    shortfall: str | None = None
 
     def header(self, name: str) -> str:
         return next((value for key, value in reversed(self.headers) if key.lower() == name), "")

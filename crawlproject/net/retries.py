@@ -16,18 +16,6 @@ _TRIES = {
     "dns": 2,
     "browser_crashed": 4,
 }
-# These say nothing lasting about a page, so `resume` fetches it again.
-PASSING_FAILURES = (
-    *_TRIES,
-    "tls",
-    "private_address",
-    "robots_unreachable",
-    "blocked",
-    "browser_missing",
-    "credentials_expired",
-    "proxy_failed",
-    "render_timeout",
-)
 
 
 class DrippingError(PageError):

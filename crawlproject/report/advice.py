@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from crawlproject.model.jobs import START_ERRORS, Job
+from pathlib import Path
+
+from crawlproject.model.jobs import START_ERRORS, Job, UrlRecord
 from crawlproject.model.wording import counted
 from crawlproject.report.reasons import REASONS
+from crawlproject.store.files import partial_path
 from crawlproject.store.results import Results
 
 _MOST_SITEMAP_NOTES = 5
@@ -31,9 +34,45 @@ def advice_for(job: Job, results: Results) -> list[str]:
 
 def notes_on(job: Job, results: Results) -> list[str]:
     """What is said about pages that were not reached is for jobs that fetch."""
-    notes = job.progress.notes + ([] if job.source else _crawling_notes(job, results))
+    notes = job.progress.notes + ([] if job.source else _crawling_notes(job, results)) + _output_notes(job)
     if job.error_code == "storage_error":
         notes.append(f"The pages so far are kept. Make room, then: crawlproject resume {job.id}")
+    return notes
+
+
+def shortfall_of(job: Job) -> str | None:
+    """One sentence on why a completed job's result cannot be trusted, for callers who see no exit status."""
+    if job.status != "completed" or not job.exit_status:
+        return None
+    progress = job.progress
+    causes = [
+        progress.failed > progress.gone and f"{counted(progress.failed - progress.gone, 'page')} failed",
+        progress.partial and f"{counted(progress.partial, 'page')} could be loaded only in part",
+        any("error" in sitemap for sitemap in progress.sitemaps) and "a sitemap could not be read",
+        job.has_hit_default_limit and "it reached the default limit of pages",
+        progress.held_removals and "removals were held back",
+        progress.extraction_failures and f"the data of {counted(progress.extraction_failures, 'page')} is unfinished",
+        progress.has_partial_source and "the job that it extracts from lacks pages",
+    ]
+    return f"The result is incomplete: {', '.join(cause for cause in causes if cause) or 'its file was not written'}."
+
+
+def _output_notes(job: Job) -> list[str]:
+    notes = []
+    if job.progress.has_partial_source:
+        notes.append(f"Job {job.source} did not get every page, so this job lacks them too.")
+    if held := job.progress.held_removals:
+        notes.append(
+            f"{counted(held, 'earlier page')} would go, which is too many to trust, so nothing of theirs was removed. "
+            f"The next run removes them if it finds the same; or now: crawlproject resume {job.id} --accept-removals"
+        )
+    if job.status in ("completed", "stopped") and job.outputs.format != "markdown":
+        notes += [
+            f"{path} was left as it was, because this run lacks pages. Its rows are in {partial_path(Path(path))}."
+            for path in job.outputs.kept or ()
+        ]
+        if job.outputs.kept and job.has_gaps and not job.is_cut_short:
+            notes.append(f"To replace it all the same: crawlproject resume {job.id} --accept-removals")
     return notes
 
 
@@ -44,6 +83,8 @@ def _crawling_notes(job: Job, results: Results) -> list[str]:
         notes.append(f"The start page redirects to {progress.start_url}; the scope followed it to {progress.scope}.")
     unread = [sitemap for sitemap in progress.sitemaps if "error" in sitemap][:_MOST_SITEMAP_NOTES]
     notes += [f"The sitemap {sitemap['url']} could not be read: {sitemap['error']}" for sitemap in unread]
+    missing = [sitemap for sitemap in progress.sitemaps if "missing" in sitemap][:_MOST_SITEMAP_NOTES]
+    notes += [f"The site names the sitemap {each['url']}, which is of no use: {each['missing']}" for each in missing]
     if job.error_code not in START_ERRORS:
         for name, patterns in progress.unmatched_patterns.items():
             notes += [f"The {name} pattern {pattern} matched nothing." for pattern in patterns]
@@ -62,9 +103,19 @@ def _fetching_notes(job: Job, results: Results) -> list[str]:
     notes = []
     if count := failures.get("credentials_expired"):
         notes.append(
-            f"The cookies or headers have expired: {counted(count, 'page')} asked to sign in. "
+            f"The cookies or headers have expired: {counted(count, 'page')} could not be read. "
             f"Get new ones, then: crawlproject resume {job.id} --cookies FILE"
         )
+    if count := failures.get("wall"):
+        example = _example(results.records("failed", "wall", limit=1))
+        remedy = " If the session has expired, resume with new cookies." if job.secrets else ""
+        notes.append(
+            f"{counted(count, 'page is', 'pages are')} behind a wall, such as a maintenance, error, consent or "
+            f"sign-in page.{example}{remedy}"
+        )
+    if count := job.progress.partial:
+        example = _example(results.partial_records(limit=1))
+        notes.append(f"{counted(count, 'page')} could be loaded only in part.{example}")
     if "browser_missing" in failures:
         notes.append(f"Some pages need a browser. Run `crawlproject setup`, then: crawlproject resume {job.id}")
     elif job.progress.unrendered:
@@ -76,6 +127,10 @@ def _fetching_notes(job: Job, results: Results) -> list[str]:
         pages = counted(count, "page was", "pages were")
         notes.append(f"{pages} blocked. Proxies or stealth may get in; CAPTCHAs are never solved.")
     return notes
+
+
+def _example(records: list[UrlRecord]) -> str:
+    return "".join(f" For {record.url}: {record.detail}." for record in records)
 
 
 def _why_so_little(job: Job, results: Results) -> str:
@@ -105,4 +160,4 @@ def _command_to_go_on(job: Job) -> str | None:
         return f"{resume} --{job.stop_reason.replace('_', '-')} N"
     if job.status in ("stopped", "interrupted") or job.stop_reason == "max_seconds":
         return resume
-    return None
+    return resume if job.error_code == "wall" or (job.status == "completed" and job.has_failures) else None

@@ -37,6 +37,7 @@ def report_data(job: Job, results: Results) -> dict[str, Any]:
         "merged": results.merged(),
         "changed_urls": results.changed_urls() if job.progress.changes else None,
         "cached": results.cached_count(),
+        "partial": [record_data(record) for record in results.partial_records()] if job.progress.partial else [],
         "sitemaps": job.progress.sitemaps,
         "fetched_with": results.rung_counts(),
         "skipped_by_reason": results.reason_counts("skipped"),
@@ -63,6 +64,9 @@ def report_lines(job: Job, results: Results) -> Iterator[str]:
         for reason, count in results.reason_counts(state).items():
             yield f"\n{state.capitalize()}, {reason} ({count:,})"
             yield from map(_line, results.records(state, reason))
+    if job.progress.partial:
+        yield f"\nLoaded only in part ({job.progress.partial:,})"
+        yield from map(_line, results.partial_records())
     for other in ("navigation", "waiting"):
         if records := results.records(other):
             yield f"\n{other.capitalize()} ({len(records):,})"

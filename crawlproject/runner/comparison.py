@@ -3,41 +3,44 @@
 from __future__ import annotations
 
 import asyncio
-from collections import defaultdict
+from collections.abc import Set
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, get_args
 
-from crawlproject.frontier.removals import Findings, leads
 from crawlproject.model.compression import pack, unpack
 from crawlproject.model.errors import PageError
 from crawlproject.model.extraction import ERROR_KEY
-from crawlproject.model.jobs import Change, Job
+from crawlproject.model.jobs import Change, Job, is_mass_removal
 from crawlproject.model.pages import Row
 from crawlproject.model.visits import Capture, subject_of
 from crawlproject.readers.pool import ReaderPool
 from crawlproject.runner.baseline_choice import settled_baseline
 from crawlproject.runner.conversions import Conversions
-from crawlproject.runner.differences import difference
+from crawlproject.runner.differences import changed_chunks, difference
+from crawlproject.runner.removal import RemovalProof
 from crawlproject.scope.rules import LinkRules
 from crawlproject.store.baselines import Version
-from crawlproject.store.changes import ChangeLog
+from crawlproject.store.changes import REMOVED_PREFIX, ChangeLog
 from crawlproject.store.database import Database
+from crawlproject.store.journal import Journal
+from crawlproject.store.likenesses import Likenesses
 from crawlproject.store.results import Item, Results
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
 
-_REMOVED_PREFIX = "removed "
-
 
 class Comparison:
     def __init__(
-        self, database: Database, job: Job, spec: JobSpec, pool: ReaderPool, conversions: Conversions, log: ChangeLog
+        self, database: Database, job: Job, spec: JobSpec, pool: ReaderPool, conversions: Conversions, journal: Journal
     ) -> None:
+        self._database = database
+        self._job = job
         self._spec = spec
         self._progress = job.progress
         self._baseline = settled_baseline(database, job, spec, conversions)
-        self._log = log
+        self._log = journal.changes
+        self._save_content = journal.add_content
         self._results = Results(database, job)
         self._conversions = conversions
         self._pool = pool
@@ -52,7 +55,8 @@ class Comparison:
     def is_surely_unchanged(self, item: Item) -> bool:
         """Whether that is known without a look at its row."""
         version = self._awaited.get(subject_of(item.visit_key))
-        return version is not None and version.body_from == item.body_from and not self._spec.extracts
+        is_same_body = version is not None and version.body_from == item.body_from
+        return is_same_body and not self._spec.extracts and "chunks" not in self._spec.formats
 
     async def mark(self, item: Item, row: Row) -> None:
         """The row must have its content and data."""
@@ -71,33 +75,34 @@ class Comparison:
         row.update(item.comparison())
         self._add(item)
 
-    def conclude(self, rules: LinkRules, was_cut_short: bool) -> None:
+    def conclude(self, rules: LinkRules, was_cut_short: bool, has_failures: bool) -> None:
         """Log the removed pages, and keep of the baseline what a later run needs. All visits must be committed."""
-        findings = Findings(self._baseline.findings())
-        earlier: defaultdict[str, list[Version]] = defaultdict(list)
-        for version in self._versions:
-            earlier[subject_of(version.key)].append(version)
-
-        def leads_of(key: str) -> list[str]:
-            return [lead for version in earlier[key] for lead in leads(key, self._baseline.visit(version), rules)]
-
-        if was_cut_short or self._spec.url is None:
-            # A page that is still waiting may link to any other, and a list says nothing of the pages outside it.
-            in_doubt = earlier.keys() - self._compared - {key for key in self._awaited if findings.gone_status(key)}
-        else:
-            in_doubt = findings.in_doubt(earlier, leads_of)
+        proof = RemovalProof(self._baseline, self._versions, self._awaited, self._compared, rules)
+        # A list says nothing of the pages outside it.
+        has_seen_all_links = not (was_cut_short or self._progress.walled or self._spec.url is None)
+        in_doubt = proof.in_doubt(has_seen_all_links, has_failures)
+        statuses = proof.gone() | dict.fromkeys(proof.unlinked(in_doubt))
+        held = self._held_back(statuses.keys())
+        self._log.hold(held)
         removed = [
-            item for item in self._log.removals() if item.visit_key.removeprefix(_REMOVED_PREFIX) not in self._compared
+            item for item in self._log.removals() if item.visit_key.removeprefix(REMOVED_PREFIX) not in self._compared
         ]
-        for key, version in list(self._awaited.items()):
-            if key not in in_doubt and (findings.gone_status(key) or not findings.has_seen(key)):
-                removed.append(self._removed_item(key, version, findings.gone_status(key)))
-                del self._awaited[key]
+        removed += [self._removed_item(key, self._awaited.pop(key), statuses[key]) for key in statuses.keys() - held]
         for number, item in enumerate(sorted(removed, key=lambda item: item.url), self._progress.published + 1):
             self._add(item._replace(number=number))
-        self._progress.unconfirmed = len(self._awaited)
-        kept = {*self._awaited.values(), *self._unfinished, *(version for key in in_doubt for version in earlier[key])}
+        self._progress.held_removals, self._progress.unconfirmed = len(held), len(self._awaited) - len(held)
+        kept = {*self._awaited.values(), *self._unfinished, *proof.versions_of(in_doubt)}
         self._baseline.drop(version for version in self._versions if version not in kept)
+
+    def _held_back(self, keys: Set[str]) -> Set[str]:
+        """Too many at once are more likely the site's fault than its wish, unless the last run found them too."""
+        changes = self._progress.changes
+        earlier_count = changes["changed"] + changes["unchanged"] + len(self._awaited)
+        if self._spec.accept_removals or not is_mass_removal(len(keys), earlier_count):
+            return set()
+        last = next(Likenesses(self._database).completed_before(self._job), None)
+        unconfirmed = keys - ChangeLog(self._database, last).held() if last else keys
+        return unconfirmed if is_mass_removal(len(unconfirmed), earlier_count) else set()
 
     def _add(self, item: Item) -> None:
         assert item.change is not None
@@ -107,15 +112,24 @@ class Comparison:
     async def _difference(self, version: Version, item: Item, row: Row) -> dict[str, Any] | None:
         page = self._baseline.page(version.key)
         data = unpack(page.capture.extraction) if page.capture.extraction else {}
+        stored: Row = unpack(page.capture.content) if page.capture.content else {}
         if item.body_from == version.body_from:
-            return difference(row | data, row)
-        if page.capture.content and page.is_current and self._has_text:
-            before = unpack(page.capture.content)
-        else:
-            before = await self._converted(page.url, page.capture)
-        if not self._has_text:
-            row = row | await self._converted(item.url, self._results.capture(item.visit_key))
-        return await asyncio.to_thread(difference, before | data, row)
+            return self._with_delivered_chunks(difference(row | data, row), stored, item, row)
+        before = stored if stored and page.is_current and self._has_text else None
+        before = before or await self._converted(page.url, page.capture)
+        after = row if self._has_text else row | await self._converted(item.url, self._results.capture(item.visit_key))
+        diff = await asyncio.to_thread(difference, before | data, after)
+        return self._with_delivered_chunks(diff, stored, item, row)
+
+    def _with_delivered_chunks(self, diff: Row | None, stored: Row, item: Item, row: Row) -> Row | None:
+        """An index has the chunks that were delivered, so a row keeps those until a diff names them."""
+        if stored.get("chunks") is None or row.get("chunks") in (None, stored["chunks"]):
+            return diff
+        if diff:
+            return diff | {"chunks": changed_chunks(stored, row)}
+        row["chunks"] = stored["chunks"]
+        self._save_content(item.visit_key, pack({name: row[name] for name in stored if name in row}))
+        return None
 
     async def _converted(self, url: str, capture: Capture) -> Row:
         """As this job converts, and with a text to compare."""
@@ -129,9 +143,11 @@ class Comparison:
     def _removed_item(self, key: str, version: Version, http_status: int | None) -> Item:
         """Its row has the keys of the others, as a table's columns may be taken from any row."""
         page = self._baseline.page(version.key)
-        title = unpack(page.capture.content)["title"] if page.capture.content else None
-        remains: Row = {"status": "removed", "title": title} | dict.fromkeys(self._spec.formats)
+        content = unpack(page.capture.content) if page.capture.content else {}
+        remains: Row = {"status": "removed", "title": content.get("title")} | dict.fromkeys(self._spec.formats)
+        if "chunks" in self._spec.formats:
+            remains["diff"] = {"text": None, "fields": {}, "chunks": changed_chunks(content, {})}
         if self._spec.extracts:
             remains |= {"data": None, "sources": {}, "missing": [], "empty": True}
         place = (page.url, http_status, page.depth, page.parent_url)
-        return Item(0, _REMOVED_PREFIX + key, *place, change="removed", additions=pack(remains))
+        return Item(0, REMOVED_PREFIX + key, *place, change="removed", additions=pack(remains))

@@ -30,6 +30,8 @@ class Conversions:
         needs_profile = spec.main_content and spec.url is not None and spec.depth != 0 and bool(spec.formats)
         self._profile = results.profile() if needs_profile else JobProfile()
         self._sample: list[tuple[str, str]] = []
+        self._is_sample_sound = True
+        self._is_inherited = self._profile is not None
         self._under_way: dict[str, tuple[str, asyncio.Task[bytes | PageError]]] = {}
 
     @property
@@ -54,9 +56,16 @@ class Conversions:
         if len(self._sample) < SAMPLE_SIZE:
             self._sample.append((url, visit_key))
 
+    def distrust(self, visit_key: str) -> None:
+        """The visit was no page. If the profile was learned from it, `resume` learns another."""
+        if any(key == visit_key for _, key in self._sample) and not self._is_inherited:
+            self._is_sample_sound = False
+            if self._profile is not None and self._profile.learned:
+                self._journal.save_profile(self._profile, is_final=False)
+
     async def learn(self) -> None:
         """The sample must be committed. One that is cut short gives a profile that `resume` learns again."""
-        is_final = self.has_full_sample
+        is_full = self.has_full_sample
         sites = [split(url).site for url, _ in self._sample]
         pages = [page for page, site in zip(self._sample, sites, strict=True) if site == sites[0]]
         profile = JobProfile()
@@ -64,12 +73,13 @@ class Conversions:
             learned = await self._pool.run("learn_site", [(url, self._results.capture(key)) for url, key in pages])
             if not isinstance(learned, PageError):
                 profile = JobProfile(sites[0], learned)
-        self._journal.save_profile(profile, is_final)
+        self._journal.save_profile(profile, is_full and self._is_sample_sound)
         self._profile = profile
 
     def inherit(self, profile: JobProfile) -> None:
         """Convert as an earlier job did, so that a page which has not changed has the same Markdown."""
         self._journal.save_profile(profile, is_final=True)
+        self._is_inherited = True
         self._profile = profile
 
     def start(self, item: Item) -> None:

@@ -10,23 +10,24 @@ from typing import TYPE_CHECKING
 
 from crawlproject.frontier.frontier import Frontier
 from crawlproject.frontier.ledger import Entry
+from crawlproject.frontier.published import Published
 from crawlproject.frontier.visit_book import Fetch, VisitBook
+from crawlproject.frontier.walls.watch import Memory
 from crawlproject.model.errors import PageError
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import Row
-from crawlproject.model.visits import Outline, Reply, Visit
-from crawlproject.net.retries import PASSING_FAILURES
+from crawlproject.model.visits import Outline, Rejection, Reply, Visit
 from crawlproject.readers.pool import ReaderPool
+from crawlproject.runner.baseline_choice import history_of
 from crawlproject.runner.conversions import Conversions
 from crawlproject.runner.fetcher import Equipment
 from crawlproject.runner.guard import Guard
 from crawlproject.runner.ladder import Ladder
-from crawlproject.runner.likeness import likeness_of
+from crawlproject.runner.likeness import save_likeness
 from crawlproject.runner.supply import Supply
 from crawlproject.scope.rules import LinkRules
 from crawlproject.store.database import Database
-from crawlproject.store.journal import Journal
-from crawlproject.store.likenesses import Likenesses
+from crawlproject.store.journal import Journal, Retry
 from crawlproject.store.locks import LeaseLostError
 from crawlproject.store.results import Item, Results
 
@@ -42,6 +43,8 @@ _COMMIT_SECONDS = 0.05
 _EARLY_COMMIT_SECONDS = 0.01
 _FEW_TASKS = 6
 _PUBLISH_BATCH = 32
+# A row that waits for more evidence is let go when no page has come for this long.
+_STALL_SECONDS = 5
 
 
 class CrawlLoop:
@@ -53,26 +56,27 @@ class CrawlLoop:
         rules: LinkRules,
         pool: ReaderPool,
         ladder: Ladder,
-        starts_afresh: bool,
+        retry: Retry,
         send: Callable[[Fetch], None],
         model: LanguageModel | None = None,
     ) -> None:
         self._guard = Guard(self.abandon)
         self._spec = spec
         self._pool = pool
+        self._job = job
         self._progress = job.progress
         self._rules = rules
         self._journal = Journal(database, job)
         self._results = Results(database, job)
-        stored = self._journal.reopen(PASSING_FAILURES, keeps_visits=not starts_afresh)
+        stored = self._journal.reopen(retry)
         book = VisitBook(spec.max_pages, job.progress, stored, self._journal.recall)
-        Likenesses(database).save(job, likeness_of(database.home, spec))
+        save_likeness(database, job, spec)
         self.conversions = Conversions(spec, pool, self._journal, self._results)
         self._comparison: Comparison | None = None
         if spec.since:
             from crawlproject.runner import comparison
 
-            self._comparison = comparison.Comparison(database, job, spec, pool, self.conversions, self._journal.changes)
+            self._comparison = comparison.Comparison(database, job, spec, pool, self.conversions, self._journal)
         equipment = Equipment(database, job, spec, pool, self.conversions, ladder, send, self._guard.run)
         self._supply = Supply(equipment, self._journal, self._arrived)
         self._adviser: Adviser | None = None
@@ -84,9 +88,16 @@ class CrawlLoop:
             self._adviser = consultations.Adviser(model, partial(self._guard.run, self._supply.record))
             asking = consultations.Consultations(book, stored, model is not None, self._adviser.ask)
             steering = steering_for(spec, rules, job.progress, asking)
-        self.frontier = Frontier(spec, rules, job.progress, book, self._supply.submit, self._page_settled, steering)
+        memory = Memory(history_of(database, job), self._supply.cached_keys, self._reject, self._retracted)
+        published = Published(self._journal.pages.earlier_pages(), self._journal.pages.earlier_records)
+        self.frontier = Frontier(
+            spec, rules, job.progress, book, self._supply.submit, self._page_settled, steering, memory, published
+        )
         self.was_cut_short = False
         self._unpublished: dict[str, Entry] = {}
+        # As of the last commit: the items up to this number are known to be no walls.
+        self._cleared_items = 0
+        self._stall_timer: asyncio.TimerHandle | None = None
         self._leaving: Item | None = None
         self._commit_timer: asyncio.TimerHandle | None = None
         self._wake = asyncio.Event()
@@ -104,6 +115,8 @@ class CrawlLoop:
                 self.was_cut_short = self.frontier.has_work_left
                 self.abandon()
                 self.frontier.drain()
+                if self.frontier.walls.missed_start:
+                    self._withdraw_all()
                 if self.frontier.steering:
                     self.frontier.steering.report(self._progress, is_finished=not self.was_cut_short)
                 self._commit()
@@ -117,6 +130,7 @@ class CrawlLoop:
             self.conversions.cancel()
             self._supply.close()
             self._cancel_commit()
+            self._watch_for_stall(is_over=True)
         self._guard.raise_fault()
 
     def answered(self, fetch: Fetch, result: Reply | PageError | None) -> None:
@@ -157,6 +171,35 @@ class CrawlLoop:
         if page.item is not None:
             self._unpublished[page.url] = page
 
+    def _reject(self, rejection: Rejection) -> None:
+        self._journal.reject(rejection)
+        self.conversions.distrust(rejection.key)
+
+    def _retracted(self, page: Entry) -> None:
+        if page.item is not None:
+            del self._unpublished[page.url]
+        if page.role == "start":
+            # Not at once: the frontier is in the middle of a step.
+            asyncio.get_running_loop().call_soon(self._guard.run, self.halt)
+
+    def _withdraw_all(self) -> None:
+        """What a wall links to is not the site."""
+        while self._unpublished:
+            _, page = self._unpublished.popitem()
+            page.item = None
+            self.frontier.ledger.write(page, "navigation")
+
+    def _watch_for_stall(self, is_over: bool = False) -> None:
+        if self._stall_timer is not None:
+            self._stall_timer.cancel()
+            self._stall_timer = None
+        if self.frontier.walls.has_lingering and not is_over:
+            self._stall_timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._guard.run, self._stalled)
+
+    def _stalled(self) -> None:
+        self.frontier.walls.release_lingering()
+        self._commit()
+
     def _changed(self) -> None:
         self._supply.pump()
         if self.frontier.is_idle:
@@ -176,6 +219,8 @@ class CrawlLoop:
     def _commit(self) -> None:
         self._cancel_commit()
         self._journal.commit(self.frontier.ledger.take_changes())
+        self._cleared_items = self.frontier.walls.cleared_items
+        self._watch_for_stall()
         self._wake.set()
 
     def _cancel_commit(self) -> None:
@@ -184,7 +229,8 @@ class CrawlLoop:
             self._commit_timer = None
 
     def _may_publish(self) -> bool:
-        return bool(self._unpublished) and (self.conversions.is_ready or self.conversions.has_full_sample)
+        has_rows = bool(self._unpublished) and not self.frontier.walls.missed_start
+        return has_rows and (self.conversions.is_ready or self.conversions.has_full_sample)
 
     async def _publish(self, emit: Callable[[Row], Awaitable[None]], is_last: bool = False) -> None:
         """Hand on the committed rows, in order."""
@@ -205,7 +251,8 @@ class CrawlLoop:
 
     def _next_batch(self) -> list[Item]:
         """Only a commit checks the lease, so a process that was frozen may first meet its successor's pages here."""
-        batch = list(islice(self._results.pages(self._progress.published), _PUBLISH_BATCH))
+        items = self._results.pages(self._progress.published, self._cleared_items)
+        batch = list(islice(items, _PUBLISH_BATCH))
         if any(item.url not in self._unpublished for item in batch):
             raise LeaseLostError("another process has taken the job over")
         return batch
@@ -226,7 +273,7 @@ class CrawlLoop:
 
     async def _publish_removals(self, comparison: Comparison, emit: Callable[[Row], Awaitable[None]]) -> None:
         with self._journal.bodies.held():
-            comparison.conclude(self._rules, self.was_cut_short)
+            comparison.conclude(self._rules, self.was_cut_short, self._job.has_gaps)
             self._commit()
         for item in self._results.items(self._progress.published):
             if item.change == "removed":

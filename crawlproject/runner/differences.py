@@ -35,7 +35,7 @@ def difference(before: Row, after: Row) -> dict[str, Any] | None:
     return {
         "text": None if is_same_text else _unified_diff(old_text.split("\n"), new_text.split("\n")),
         "fields": fields,
-        "chunks": _changed_chunks(before, after) if "chunks" in after else None,
+        "chunks": changed_chunks(before, after) if "chunks" in after else None,
     }
 
 
@@ -58,7 +58,7 @@ def _changed_fields(before: Row, after: Row) -> dict[str, dict[str, Any]]:
     }
 
 
-def _changed_chunks(before: Row, after: Row) -> dict[str, list[str]]:
+def changed_chunks(before: Row, after: Row) -> dict[str, list[str]]:
     old, new = (dict.fromkeys(chunk["id"] for chunk in row.get("chunks") or ()) for row in (before, after))
     return {"added": [name for name in new if name not in old], "removed": [name for name in old if name not in new]}
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
+import signal
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from crawlproject.model.errors import PageError, StorageError
-from crawlproject.model.jobs import START_ERRORS, Job, Progress, StopReason
+from crawlproject.model.jobs import START_ERRORS, Job, JobStatus, Progress, StopReason
 from crawlproject.model.pages import Row
 from crawlproject.model.visits import Reply
 from crawlproject.net.proxies import Proxy
@@ -17,7 +18,9 @@ from crawlproject.runner.ladder import Ladder
 from crawlproject.runner.open_outputs import OpenOutputs
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
+from crawlproject.store.journal import Retry
 from crawlproject.store.locks import LeaseLostError, TransactionLostError
+from crawlproject.store.outputs import with_earlier_files
 from crawlproject.store.results import Results
 
 if TYPE_CHECKING:
@@ -59,7 +62,8 @@ class JobRun:
         self.job = job
         self.spec = spec
         self.ladder = Ladder(spec, proxies)
-        self.was_interrupted_by_keyboard = False
+        # The signal that asked the run to stop.
+        self.signal: int | None = None
         self.database = database
         self._jobs = JobStore(database)
         self._pool = pool
@@ -79,7 +83,12 @@ class JobRun:
 
     @property
     def exit_status(self) -> int:
-        return 130 if self.was_interrupted_by_keyboard else self.job.exit_status
+        has_stopped_it = self.signal is not None and self.job.status == "stopped"
+        return 128 + (self.signal or 0) if has_stopped_it or self.was_interrupted_by_keyboard else self.job.exit_status
+
+    @property
+    def was_interrupted_by_keyboard(self) -> bool:
+        return self.signal == signal.SIGINT
 
     @property
     def is_stopping(self) -> bool:
@@ -91,6 +100,9 @@ class JobRun:
         """Never raises: what goes wrong fails the job."""
         try:
             await self._work(rules, send, emit)
+            if not self.job.error_code:
+                self.job.status = self._final_status()
+                self._review()
             self._has_crawled = True
         except (LeaseLostError, TransactionLostError) as error:
             self.fail(_INTERRUPTED, str(error))
@@ -144,7 +156,13 @@ class JobRun:
 
     def _begin(self, endpoint: ModelEndpoint | None, only_if_queued: bool) -> None:
         database, job, spec = self.database, self.job, self.spec
-        self._starts_afresh = job.error_code in START_ERRORS
+        was_troubled = job.progress.walled or job.progress.held_removals
+        self._retry: Retry = (
+            "everything" if job.error_code in START_ERRORS else "misses" if was_troubled else "failures"
+        )
+        self._published_before = job.progress.published
+        if job.outputs.kept is None:
+            job.outputs = with_earlier_files(job.outputs)
         self.language_model = _language_model(database, job, spec, endpoint) if endpoint else None
         if spec.extracts:
             from crawlproject.runner import data_stage
@@ -155,7 +173,7 @@ class JobRun:
     async def _work(
         self, rules: LinkRules, send: Callable[[Fetch], None], emit: Callable[[Row], Awaitable[None]]
     ) -> None:
-        self.job.progress = Progress()
+        self.job.progress = Progress(has_partial_source=self.job.progress.has_partial_source)
         if self.job.source is None:
             await self._fetch_pages(rules, send, emit)
         else:
@@ -163,9 +181,17 @@ class JobRun:
         if self.data_stage is not None and not self.job.error_code:
             await self._conclude_data(self.data_stage, emit)
 
+    def _final_status(self) -> JobStatus:
+        return "failed" if self.job.error_code else "stopped" if self.job.stop_reason == "user" else "completed"
+
+    def _review(self) -> None:
+        self.outputs.review(self.database)
+        if self.job.progress.held_removals and self.owns_job:
+            self._jobs.save_progress(self.job)
+
     def _end(self) -> None:
         job = self.job
-        job.status = "failed" if job.error_code else "stopped" if job.stop_reason == "user" else "completed"
+        job.status = self._final_status()
         try:
             if job.error_code == _INTERRUPTED:
                 job.status = "interrupted"
@@ -199,7 +225,7 @@ class JobRun:
             rules,
             self._pool,
             self.ladder,
-            self._starts_afresh,
+            self._retry,
             send,
             self.language_model,
         )
@@ -211,7 +237,11 @@ class JobRun:
     async def _replay_pages(self, emit: Callable[[Row], Awaitable[None]]) -> None:
         from crawlproject.runner.replay import replay_pages
 
-        if not await replay_pages(self.database, self.job, self.spec, self._pool, emit, lambda: self.is_stopping):
+        def is_stopping() -> bool:
+            """Not before it has as many rows again as its cursors give."""
+            return self.is_stopping and self.job.progress.published >= self._published_before
+
+        if not await replay_pages(self.database, self.job, self.spec, self._pool, emit, is_stopping):
             self.job.stop_reason = self._stop_reason
 
     async def _conclude_data(self, stage: DataStage, emit: Callable[[Row], Awaitable[None]]) -> None:
@@ -222,9 +252,10 @@ class JobRun:
 
     def _conclude(self) -> None:
         frontier = self.loop.frontier
-        if self._stop_reason and self.loop.was_cut_short:
+        is_walled = frontier.walls.missed_start is not None
+        if self._stop_reason and (self.loop.was_cut_short or self.job.progress.waiting) and not is_walled:
             self.job.stop_reason = self._stop_reason
-        elif (miss := frontier.missed_start) and not self.job.progress.waiting:
+        elif (miss := frontier.missed_start) and (is_walled or not self.job.progress.waiting):
             cause = _EXPLANATIONS.get(miss.reason or "", "{detail}").format(detail=miss.detail)
             where = f"{miss.url} redirects to {miss.target}" if miss.target else miss.url
             self.fail(miss.reason if miss.reason in START_ERRORS else "seed_unreachable", f"{where}: {cause}")

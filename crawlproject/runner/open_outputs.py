@@ -7,7 +7,10 @@ from pathlib import Path
 
 from crawlproject.model.errors import StorageError
 from crawlproject.model.jobs import Job
-from crawlproject.store.outputs import Output, open_output
+from crawlproject.runner.replacement import review_outputs
+from crawlproject.store.database import Database
+from crawlproject.store.files import ReplacingFile, holds_rows
+from crawlproject.store.outputs import Output, open_output, place_for
 
 
 class OpenOutputs:
@@ -17,14 +20,24 @@ class OpenOutputs:
         self._job = job
         self._has_lapsed = has_lapsed
         self._fail = fail
-        self._open: list[Output] = []
+        self._open: dict[Output, Path] = {}
+        self._is_reviewed = False
 
     def open(self, path: Path, appends: bool = False) -> Output:
-        self._open.append(open_output(self._job, path, appends))
-        return self._open[-1]
+        outputs = self._job.outputs
+        # A feed's name may have been filled in from a template.
+        if not appends and str(path) not in outputs.files and holds_rows(path):
+            outputs.kept = [*(outputs.kept or ()), str(path)]
+        output = open_output(self._job, path, appends)
+        self._open[output] = path
+        return output
+
+    def review(self, database: Database) -> None:
+        review_outputs(database, self._job)
+        self._is_reviewed = True
 
     def discard(self, output: Output) -> None:
-        self._open.remove(output)
+        del self._open[output]
         if not self._has_lapsed():
             output.discard()
 
@@ -32,9 +45,15 @@ class OpenOutputs:
         if self._job.error_code or self._has_lapsed():
             self.discard(output)
             return
-        self._open.remove(output)
+        path = self._open[output]
+        if not self._is_reviewed and self._job.outputs.keeps(path):
+            return  # A batch of a feed replaces an earlier one only at the end.
+        del self._open[output]
         try:
-            output.commit()
+            if (place := place_for(self._job, path)) != path and isinstance(output, ReplacingFile):
+                output.commit(place)
+            else:
+                output.commit()
         except StorageError as error:
             self._fail("storage_error", str(error))
 

@@ -18,6 +18,7 @@ from crawlproject.runner.likeness import named_baseline
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ready_extractors
 from crawlproject.store.jobs import Idempotency, JobStore
+from crawlproject.store.outputs import with_earlier_files
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
@@ -37,6 +38,7 @@ def store_job(
     """Gives the earlier job instead, if one has the same idempotency key. `source` has the pages to extract from."""
     sites = [*spec.start_urls, source.progress.start_url or source.url] if source else spec.start_urls
     submission, source_id = submission or Submission(spec.kind), source.id if source else None
+    outputs = with_earlier_files(outputs)
     with database.transaction():
         job = JobStore(database).create(
             spec.start_urls[0],

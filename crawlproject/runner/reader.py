@@ -85,6 +85,8 @@ class Reader:
                 extraction=conversions.extraction_for(fetch.url),
                 follows_forwarding=self._spec.url is None,
             )
+            if fetch.purpose == "check":
+                order = ReadOrder(None, None, render=self._render, is_signed_in=order.is_signed_in)
             done = partial(self._guard, self._was_read, fetch, reply)
             self._pool.submit(
                 "read_start" if fetch.purpose == "start" else "read_page", (fetch.url, reply, order), done
@@ -116,6 +118,9 @@ class Reader:
             if visit.outcome == "failed" and visit.reason not in ("soft_404", "credentials_expired"):
                 self._progress.unrendered += 1
                 reading = fetch.unrendered
+                # A weak sign proves false so often that it is no reason to need a browser.
+                if not (reading.doubt and reading.doubt.is_weak and visit.reason == "browser_missing"):
+                    reading = reading._replace(visit=reading.visit.in_part(f"it could not be rendered: {visit.detail}"))
             else:
                 reading = self._history.better(fetch.unrendered, reading)
             reading = reading._replace(capture=reading.capture and reading.capture._replace(was_rendered=True))

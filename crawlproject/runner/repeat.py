@@ -23,6 +23,11 @@ class RepeatedRun(JobRun):
         """It claims nothing, and its rows have been compared already."""
         self.spec = self.spec.model_copy(update={"since": None})
 
+    @property
+    def exit_status(self) -> int:
+        """Whoever repeats the command did not ask for the stop."""
+        return super().exit_status or (3 if self.job.status == "stopped" else 0)
+
     def is_stop_requested(self) -> bool:
         return False
 

@@ -28,6 +28,7 @@ class Supply:
 
             self._revalidation = Revalidation(database, job, journal, self._access)
         self._cache = None
+        self.cached_keys: set[str] = set()
         if spec.cache:
             from crawlproject.runner.page_cache import PageCache
 
@@ -36,7 +37,7 @@ class Supply:
             self._cache = PageCache(database, spec.cache, self._access, reader, self._miss, record)
 
     def submit(self, fetch: Fetch) -> None:
-        if self._cache and fetch.is_for_page:
+        if self._cache and fetch.is_counted:
             self._cache.submit(fetch)
         else:
             self._request(fetch)
@@ -75,7 +76,11 @@ class Supply:
         self._fetcher.pump()
 
     def _store(self, fetch: Fetch, reading: Reading) -> Visit:
+        if fetch.purpose == "check":
+            reading = Reading(reading.visit._replace(counted=False))
         if reading.capture:
+            if reading.capture.is_cached:
+                self.cached_keys.add(fetch.key)
             reading = reading._replace(capture=reading.capture._replace(access=self._access.at(fetch.url)))
         if self._revalidation:
             return self._revalidation.record(fetch, reading)

@@ -19,6 +19,7 @@ from crawlproject.model.errors import CrawlFailedError, InvalidParameterError
 from crawlproject.model.jobs import Job, Outputs
 from crawlproject.model.one_page import one_page_spec
 from crawlproject.model.spec import JobSpec
+from crawlproject.report.advice import shortfall_of
 from crawlproject.report.listing import report_data
 from crawlproject.service.launch import create_job, nothing_to_scrape
 from crawlproject.store.database import Database
@@ -45,7 +46,8 @@ class Page(dict[str, Any]):
 class Crawl:
     """A job that has started. Iterate over it, with `for` or `async for`, to get its pages as they finish.
 
-    The job stops when this is closed or no longer referred to. Iteration raises CrawlFailedError if it fails.
+    The job stops when this is closed or no longer referred to. Iteration raises CrawlFailedError if it fails,
+    or if something else stops it.
     """
 
     def __init__(self, spec: JobSpec) -> None:
@@ -66,6 +68,12 @@ class Crawl:
         with Database(self._database.home) as database, database.transaction(writes=False):
             job = JobStore(database).find(self.job_id)
             return report_data(job, Results(database, job))
+
+    @property
+    def complete(self) -> bool:
+        """Whether the job has ended with every page that exists. Check it before treating a page as removed."""
+        with Database(self._database.home) as database:
+            return JobStore(database).find(self.job_id).complete
 
     def merged(self) -> Page:
         """Wait for a job with `merge=True` to end, and give its one object. Pages not yet iterated over are skipped."""
@@ -133,6 +141,10 @@ class Crawl:
             raise CrawlFailedError(job.error_code or "", job.error_detail or "")
         if job.status not in ("completed", "stopped"):
             raise CrawlFailedError("interrupted", f"the process of job {job.id} ended early. {last_words}".strip())
+        if job.status == "stopped":
+            raise CrawlFailedError("stopped", f"job {job.id} was stopped before it had every page")
+        if shortfall := shortfall_of(job):
+            logger.warning("Job %s: %s See: crawlproject report %s", job.id, shortfall, job.id)
         return True
 
 

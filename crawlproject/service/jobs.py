@@ -32,6 +32,7 @@ RESUME_PARAMETERS = (
     "cookies",
     "headers",
     "max_model_calls",
+    "accept_removals",
 )
 _ROW_FORMATS = ("jsonl", "json", "csv")
 _STOP_WAIT_SECONDS = 120
@@ -67,7 +68,7 @@ def spec_for_resume(job: Job, changes: dict[str, Any]) -> JobSpec:
 
 def export_job(database: Database, job: Job, target: Path, format_name: str | None, by_page: bool = False) -> int:
     """Returns the number of pages written. A job with merge gives its one row, in the formats that are made of rows."""
-    from crawlproject.service.exports import census_of, exporter_for, folder_exporter
+    from crawlproject.service.exports import exporter_for, folder_exporter
 
     exporter = exporter_for(target, format_name)
     results = Results(database, job)
@@ -79,9 +80,11 @@ def export_job(database: Database, job: Job, target: Path, format_name: str | No
             exporter.write([StoredPage(merged, None)], target)
             return int(merged["pages"])
         if exporter.name == "markdown":
-            exporter = folder_exporter(census_of(database, job))
+            exporter = folder_exporter(set(results.changed_urls()["removed"]))
         # The other formats are copies of the site, so they have each page that exists, changed or not.
-        items = results.items() if exporter.name in _ROW_FORMATS else results.pages()
+        listing = results.items if exporter.name in _ROW_FORMATS else results.pages
+        # A job that did not get to its end has stored pages that it has not converted, checked or extracted.
+        items = listing(through=job.progress.published)
         reading = PageReading(database, job, exporter.formats, exporter.needs_response)
         with closing(reading.all_of(items)) as pages:
             return exporter.write(pages, target)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
 
 from crawlproject.model.errors import CrawlProjectError, StorageError
@@ -9,6 +10,8 @@ from crawlproject.model.jobs import LINE_FORMATS, Job
 from crawlproject.service.jobs import export_job
 from crawlproject.store.database import Database
 from crawlproject.store.files import is_stream
+from crawlproject.store.jobs import JobStore
+from crawlproject.store.outputs import place_for
 from crawlproject.store.queue import JobQueue
 
 
@@ -33,6 +36,10 @@ def _export(database: Database, job: Job) -> None:
     if job.outputs.target and not job.error_code:
         try:
             with database.reopened() as reopened:
-                export_job(reopened, job, Path(job.outputs.target), job.outputs.format)
+                export_job(reopened, job, place_for(job, Path(job.outputs.target)), job.outputs.format)
         except StorageError as error:
+            # So that the next run reports this one's changes again.
+            job.outputs.kept = [job.outputs.target]
+            with suppress(StorageError), database.reopened() as reopened:
+                JobStore(reopened).save_status(job)
             raise StorageError(f"{error}; the pages are kept, see: crawlproject export {job.id}") from None

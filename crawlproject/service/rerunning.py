@@ -9,8 +9,8 @@ from crawlproject.runner.preparation import restore_secrets
 from crawlproject.service.service import Service
 from crawlproject.store.webhooks import subscription_of
 
-# The key would lead back to the same job, and the cache would hide the changes.
-_LEFT_OUT = ("idempotency_key", "cache")
+# The key would lead back to the same job, the cache would hide the changes, and other removals were accepted.
+_LEFT_OUT = ("idempotency_key", "cache", "accept_removals")
 
 
 def run_again(service: Service, job: Job) -> Job:

@@ -134,7 +134,7 @@ def _queue_run(database: Database, schedule: Schedule) -> Job:
     last = _job_if_kept(database, schedule.last_job)
     if last and not last.has_ended:
         raise JobRunningError(f"the schedule's job {last.id} has not ended; wait for it, or stop it")
-    baseline = last if last and last.status == "completed" else _job_if_kept(database, schedule.baseline_job)
+    baseline = last if last and last.is_baseline else _job_if_kept(database, schedule.baseline_job)
     secrets = unseal(database.home, schedule.secrets) if schedule.secrets else {}
     spec = JobSpec.parse(schedule.parameters | secrets | ({"since": baseline.id} if baseline else {}))
     submission = Submission(spec.kind, SERVER_QUEUE, schedule.is_remote, annotations={"schedule": schedule.id})

@@ -20,7 +20,7 @@ from crawlproject.runner.job_run import JobRun
 from crawlproject.runner.preparation import check_settings, proxies_of, restore_secrets, store_job
 from crawlproject.store.database import Database, data_folder
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.outputs import check_writable
+from crawlproject.store.outputs import check_writable, redirected
 
 _SCRAPYD_ARGUMENTS = ("_job", "_version")
 _PLAIN_VALUES = (str, int, float, bool, list, dict, type(None))
@@ -61,7 +61,7 @@ def _resume(settings: BaseSettings, arguments: dict[str, Any], pool: ReaderPool)
             # The job's file, if it has one, is on the server's machine.
             settings["ITEM_PIPELINES"]["crawlproject.pipelines.jsonl.JsonlPipeline"] = None
         elif feeds:
-            job.outputs = Outputs(feeds=feeds, appended=job.outputs.appended)
+            job.outputs = redirected(job.outputs, Outputs(feeds=feeds, appended=job.outputs.appended))
         elif not settings.getdict("FEEDS"):
             settings.set("FEEDS", job.outputs.feeds, "cmdline")
         return claim_job(database, job, JobSpec.parse(job.parameters), pool, settings, only_if_queued)

@@ -127,7 +127,7 @@ class SiteSpider(CrawlSpider):
         for download in self._downloads:
             download.cancel()
         job = self.run.job
-        reason = job.error_code or job.stop_reason or "finished"
+        reason = job.error_code or job.stop_reason or ("incomplete" if job.exit_status else "finished")
         closing = self.crawler.engine.close_spider_async(reason=reason, error=bool(job.error_code))
         self._closing = asyncio.ensure_future(closing)
 

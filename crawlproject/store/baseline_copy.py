@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from crawlproject.model.errors import JobNotFoundError
-from crawlproject.model.jobs import GONE_STATUSES, Job
-from crawlproject.model.visits import GOOD_OUTCOMES, LISTING_PREFIX, subject_of
+from crawlproject.model.jobs import Job, is_gone
+from crawlproject.model.profiles import JobProfile
+from crawlproject.model.visits import CHECK_PREFIX, GOOD_OUTCOMES, LISTING_PREFIX, subject_of
 from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
@@ -33,12 +34,12 @@ class _Version(NamedTuple):
     parent_url: str | None = None
 
 
-def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job]) -> None:
-    """`earlier_jobs` come newest first. The job is to use the first one's profile.
+def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job], profile: JobProfile | None) -> None:
+    """`earlier_jobs` come newest first. `profile` is the one that the job is to use.
 
     Raises JobNotFoundError if one of them was deleted, even in part, or resumed before the copy was whole.
     """
-    tools = (Results(database, earlier_jobs[0]).profile(), Results(database, job).extractors())
+    tools = (profile, Results(database, job).extractors())
     is_current = {
         earlier.number: (Results(database, earlier).profile(), Results(database, earlier).extractors()) == tools
         for earlier in earlier_jobs
@@ -85,14 +86,17 @@ def _last_good_versions(database: Database, earlier_jobs: Sequence[Job]) -> list
         pages = database.query("SELECT visit_key, depth, parent_url FROM urls WHERE job = ? AND item > 0", (number,))
         for key, depth, parent_url in pages:
             offer(_Version("visits", number, key, True, depth, parent_url))
-        has_missed_listing = job.stop_reason is not None
+        has_missed_listing = job.stop_reason is not None or job.progress.walled > 0
         # A question to a model is a visit without a URL.
-        visits = database.query("SELECT key, outcome, http_status FROM visits WHERE job = ? AND url <> ''", (number,))
-        for key, outcome, http_status in visits:
+        for key, outcome, http_status, reason in database.query(
+            "SELECT key, outcome, http_status, reason FROM visits WHERE job = ? AND url <> '' AND key NOT LIKE ?",
+            (number, f"{CHECK_PREFIX}%"),
+        ):
             if outcome in GOOD_OUTCOMES:
                 offer(_Version("visits", number, key, False))
-            elif http_status in GONE_STATUSES:
-                gone.add(subject_of(key))
+            elif is_gone(http_status, reason):
+                if not job.progress.held_removals:
+                    gone.add(subject_of(key))
             elif outcome == "failed" and key.startswith(LISTING_PREFIX):
                 has_missed_listing = True
         has_every_listing |= not has_missed_listing

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crawlproject.model.jobs import Job
 from crawlproject.model.visits import Capture, Visit
@@ -78,12 +78,11 @@ class Baseline:
         capture = Capture(0, *response)._replace(extraction=extraction)
         return EarlierPage(url, depth, parent_url, is_current, capture)
 
-    def findings(self) -> Iterator[tuple[str, str | None, int | None]]:
-        """The key, outcome and HTTP status of what the job itself has seen: first its URLs, then its visits."""
-        for (key,) in self._database.query("SELECT key FROM urls WHERE job = ?", (self._job,)):
-            yield key, None, None
+    def findings(self) -> Iterator[tuple[Any, ...]]:
+        """What the job itself has seen: first its URLs' keys, then each visit's key, outcome, status and cause."""
+        yield from self._database.query("SELECT key FROM urls WHERE job = ?", (self._job,))
         yield from self._database.query(
-            "SELECT key, outcome, http_status FROM visits WHERE job = ? ORDER BY key", (self._job,)
+            "SELECT key, outcome, http_status, reason, detail FROM visits WHERE job = ? ORDER BY key", (self._job,)
         )
 
     def drop(self, versions: Iterable[Version]) -> None:

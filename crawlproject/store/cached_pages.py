@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from crawlproject.model.jobs import GONE_STATUSES
 from crawlproject.model.visits import Capture
 from crawlproject.store.bodies import joined_with_bodies, whole_columns
 from crawlproject.store.database import Database
@@ -21,9 +20,9 @@ def cached_page(database: Database, key: str, url: str, access: str, fetched_aft
     for http_status, body_from, *capture in database.query(
         f"""SELECT http_status, body_from, {whole_columns("visits", Capture._fields)}
             FROM visits INDEXED BY visits_by_key {joined_with_bodies("visits")}
-            WHERE fetched_at > ? AND visits.key = ? AND url = ? AND access = ? AND outcome = 'page'
+            WHERE fetched_at > ? AND visits.key = ? AND url = ? AND access = ? AND outcome = 'page' AND reason IS NULL
                   AND NOT EXISTS (SELECT 1 FROM visits AS later WHERE later.job > visits.job AND later.key = visits.key
-                                  AND (later.outcome = 'redirect' OR later.http_status IN {GONE_STATUSES}))
+                                  AND (later.outcome = 'redirect' OR later.reason IN ('not_found', 'soft_404')))
             ORDER BY fetched_at DESC LIMIT 1""",
         (fetched_after, key, url, access),
     ):

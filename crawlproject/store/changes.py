@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from crawlproject.model.jobs import Change, Job
 from crawlproject.store.database import Database
 from crawlproject.store.results import Item
 from crawlproject.store.sql import upsert
 
+# These start the key of a removed page's row, and that of a removal which is held back and so is no row.
+REMOVED_PREFIX = "removed "
+_HELD_PREFIX = "held "
 _SAVE = upsert(
     "changes", ("job", "visit_key"), ("item", "url", "http_status", "depth", "parent_url", "change", "additions")
 )
@@ -36,6 +41,19 @@ class ChangeLog:
             (self._job,),
         )
         return [Item(0, *page)._replace(change="removed", additions=additions) for *page, additions in rows]
+
+    def held(self) -> set[str]:
+        """The keys of the pages whose removal the job held back."""
+        rows = self._database.query("SELECT visit_key FROM changes WHERE job = ? AND change = 'held'", (self._job,))
+        return {key.removeprefix(_HELD_PREFIX) for (key,) in rows}
+
+    def hold(self, keys: Iterable[str]) -> None:
+        """In the place of those that an earlier run held."""
+        self._database.query("DELETE FROM changes WHERE job = ? AND change = 'held'", (self._job,))
+        self._database.execute_many(
+            "INSERT INTO changes (job, visit_key, url, change) VALUES (?, ?, ?, 'held')",
+            [(self._job, _HELD_PREFIX + key, key) for key in keys],
+        )
 
     def forget_order(self) -> None:
         self._database.query("UPDATE changes SET item = NULL WHERE job = ?", (self._job,))

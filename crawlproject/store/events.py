@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import orjson
 
-from crawlproject.model.jobs import Change, EventType, Job
+from crawlproject.model.jobs import Change, EventType, Job, UrlRecord
 from crawlproject.store.database import Database
 from crawlproject.store.results import Item
 from crawlproject.store.sql import json_text
+
+_WITH_VISITS = """FROM events JOIN visits ON visits.job = events.job AND visits.key = events.visit_key
+                  WHERE events.job = ? AND visits.outcome = 'page'"""
 
 
 class Event(NamedTuple):
@@ -75,18 +79,43 @@ class PageLog:
         self._database = database
         self._job = job.number
         self._events = Events(database, job)
-        logged = database.query("SELECT visit_key FROM events WHERE job = ? AND position IS NOT NULL", (job.number,))
-        self._from_earlier_runs = {key for (key,) in logged}
+        logged = database.query(
+            "SELECT visit_key, number, depth, parent_url FROM events WHERE job = ? AND position IS NOT NULL",
+            (job.number,),
+        )
+        self._from_earlier_runs = {key: (number, hash((depth, parent))) for key, number, depth, parent in logged}
         self._unwritten: list[tuple[Any, ...]] = []
+        self._moved: list[tuple[Any, ...]] = []
+
+    def earlier_pages(self) -> list[tuple[str, str, bytes]]:
+        """The visit's key, the URL and the fingerprint of each page that an earlier run handed on."""
+        sql = f"SELECT visit_key, events.url, fingerprint {_WITH_VISITS}"
+        return self._database.query(sql, (self._job,)) if self._from_earlier_runs else []
+
+    def earlier_records(self, visit_keys: Collection[str]) -> list[UrlRecord]:
+        rows = self._database.query(
+            f"SELECT visit_key, events.url, depth, parent_url, events.http_status {_WITH_VISITS} ORDER BY position",
+            (self._job,),
+        )
+        return [
+            UrlRecord(-1, key, url, depth, parent_url, http_status=http_status, visit_key=key)
+            for key, url, depth, parent_url, http_status in rows
+            if key in visit_keys
+        ]
 
     def add(self, item: Item, change: Change | None = None) -> None:
-        if item.visit_key in self._from_earlier_runs:
-            self._from_earlier_runs.remove(item.visit_key)
-        else:
+        if (earlier := self._from_earlier_runs.pop(item.visit_key, None)) is None:
             self._unwritten.append((item.visit_key, *item.place, change))
+        elif earlier[1] != hash((item.depth, item.parent_url)):
+            # A page that has recovered leads to it by a shorter way.
+            self._moved.append((item.depth, item.parent_url, self._job, earlier[0]))
 
     def write(self) -> None:
         """Belongs in the transaction that writes the pages' content."""
+        if self._moved:
+            sql = "UPDATE events SET depth = ?, parent_url = ? WHERE job = ? AND number = ?"
+            self._database.execute_many(sql, self._moved)
+            self._moved.clear()
         if not self._unwritten:
             return
         number, position, now = self._events.last()[0], self._events.page_count(), time.time()

@@ -9,7 +9,7 @@ from crawlproject.model.pages import Row
 from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.sql import json_text
+from crawlproject.store.sql import LAST_POSITION, json_text
 from crawlproject.store.visit_columns import VISIT_COLUMNS
 
 _COPIED_COLUMNS = ", ".join(name for name in VISIT_COLUMNS if name != "extraction")
@@ -47,8 +47,8 @@ class Extractions:
             copied = self._database.query(
                 """INSERT INTO urls (job, number, key, url, depth, parent_url, state, http_status, visit_key, item)
                    SELECT ?, number, key, url, depth, parent_url, state, http_status, visit_key, item
-                   FROM urls WHERE job = ? AND item IS NOT NULL RETURNING 1""",
-                numbers,
+                   FROM urls WHERE job = ? AND item <= ? RETURNING 1""",
+                (*numbers, LAST_POSITION if source.source else source.progress.published),
             )
             self._database.query(
                 f"""INSERT INTO visits (job, {_COPIED_COLUMNS}) SELECT ?, {_COPIED_COLUMNS}
@@ -62,4 +62,5 @@ class Extractions:
                 numbers[::-1],
             )
             self._job.progress.returned = len(copied)
+            self._job.progress.has_partial_source = source.has_gaps or (source.is_cut_short and not source.source)
             JobStore(self._database).save_progress(self._job)

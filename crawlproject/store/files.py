@@ -66,12 +66,13 @@ class ReplacingFile:
             if self._draft:
                 os.fsync(self.file.fileno())
 
-    def commit(self) -> None:
+    def commit(self, instead: Path | None = None) -> None:
+        """With `instead`, the file goes there, and `path` stays as it was."""
         try:
             self.sync()
             self.file.close()
             if self._draft:
-                self._draft.replace(self._destination)
+                self._draft.replace(instead or self._destination)
                 self._draft = None
         except OSError as error:
             raise write_failure(self._path, error) from error
@@ -109,6 +110,18 @@ def is_stream(path: Path) -> bool:
     except OSError:
         return False
     return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
+def partial_path(path: Path) -> Path:
+    """Where the rows of a run go that must not replace `path`. No pattern such as *.jsonl matches it."""
+    file = Path(os.path.realpath(path / "llms.txt" if path.is_dir() else path))
+    return file.with_name(f"{file.name[:240]}.partial")
+
+
+def holds_rows(path: Path) -> bool:
+    """Whether there is a file to protect. A folder stands for the llms.txt in it."""
+    file = path / "llms.txt" if path.is_dir() else path
+    return not is_stream(file) and file.is_file() and file.stat().st_size > 0
 
 
 def write_failure(path: Path, error: OSError) -> StorageError:

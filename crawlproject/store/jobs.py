@@ -126,7 +126,7 @@ class JobStore:
         return int(self._database.query(f"SELECT count(*) FROM jobs WHERE {condition}", values)[0][0])
 
     def ended_before(self, moment: float) -> list[Job]:
-        """Some of them. None has webhook events to send, or is what a schedule's next run is to be compared with."""
+        """Some of them. None has webhook events to send, or is what a next run is to be compared with."""
         needed = "SELECT 1 FROM schedules WHERE jobs.id IN (last_job, baseline_job)"
         has_ended = "finished_at < ? AND status NOT IN ('queued', 'running')"
         is_unused = f"NOT EXISTS ({needed}) AND NOT {JOB_HAS_PENDING_EVENTS}"

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import fields
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.profiles import JobProfile
-from crawlproject.model.visits import Reading, Visit
+from crawlproject.model.visits import CHECK_PREFIX, LISTING_PREFIX, Reading, Rejection, Visit
 from crawlproject.store.bodies import Bodies, BodyLink, joined_with_bodies, whole_columns
-from crawlproject.store.changes import ChangeLog
+from crawlproject.store.changes import REMOVED_PREFIX, ChangeLog
 from crawlproject.store.database import Database
 from crawlproject.store.events import PageLog
 from crawlproject.store.jobs import JobStore
-from crawlproject.store.sql import json_text, placeholders, upsert
+from crawlproject.store.sql import json_text, upsert
 from crawlproject.store.visit_columns import BASELINE_COLUMNS, CAPTURE_FIELDS, VISIT_COLUMNS, VISIT_FIELDS
 
 if TYPE_CHECKING:
@@ -29,6 +29,10 @@ _RECORD_FIELDS = [field.name for field in fields(UrlRecord)]
 _record_values = attrgetter(*_RECORD_FIELDS)
 _SAVE_RECORD = upsert("urls", ("job", _RECORD_FIELDS[0]), _RECORD_FIELDS[1:])
 _SAVE_VISIT = upsert("visits", ("job", VISIT_COLUMNS[0]), VISIT_COLUMNS[1:])
+# A sitemap that turns out to be a web page may be a wall.
+_IS_OTHER_FILE = f"reason = 'file_type' AND key NOT LIKE '{LISTING_PREFIX}%'"
+# What a resumed job asks for again. Misses are failures, and also what was not found or robots.txt forbade.
+Retry = Literal["failures", "misses", "everything"]
 
 
 class Journal:
@@ -40,17 +44,23 @@ class Journal:
         self.bodies = Bodies(database, job)
         self._readings: dict[str, Reading] = {}
         self._unmodified: list[Version] = []
+        self._rejections: list[Rejection] = []
         self._contents: dict[str, bytes] = {}
         self._replaces_records = True
 
-    def reopen(self, retried_errors: Sequence[str], keeps_visits: bool) -> dict[str, bool]:
+    def reopen(self, retry: Retry = "failures") -> dict[str, bool]:
         """Drop what must be fetched or converted again. Returns the other visits' keys, and whether each is counted."""
         number = self._job.number
         with self._database.transaction():
-            self._database.query(
-                f"DELETE FROM visits WHERE job = ? AND (? OR reason IN ({placeholders(retried_errors)}))",
-                (number, not keeps_visits, *retried_errors),
-            )
+            self._database.query("DELETE FROM visits WHERE job = ? AND ?", (number, retry == "everything"))
+            if self._database.query(
+                f"""DELETE FROM visits WHERE job = ? AND outcome IN ('failed', 'refused') AND NOT ({_IS_OTHER_FILE})
+                    AND (? OR reason NOT IN ('not_found', 'soft_404', 'robots_txt', 'file_type'))
+                    AND '{REMOVED_PREFIX}' || key NOT IN (SELECT visit_key FROM changes WHERE job = ?) RETURNING 1""",
+                (number, retry == "misses", number),
+            ):
+                # They showed the site as it was when those failed.
+                self._database.query("DELETE FROM visits WHERE job = ? AND key LIKE ?", (number, f"{CHECK_PREFIX}%"))
             provisional = "job = ? AND profile IS NOT NULL AND NOT profile_is_final"
             if self._database.query(f"UPDATE job_inputs SET profile = NULL WHERE {provisional} RETURNING 1", (number,)):
                 self.bodies.forget_contents()
@@ -70,6 +80,10 @@ class Journal:
     def add_unmodified(self, version: Version) -> None:
         """The baseline's visit holds as of now."""
         self._unmodified.append(version)
+
+    def reject(self, rejection: Rejection) -> None:
+        """So that no later job, cache or resumed run takes the visit for a page."""
+        self._rejections.append(rejection)
 
     def add_content(self, key: str, content: bytes) -> None:
         self._contents[key] = content
@@ -91,6 +105,8 @@ class Journal:
                 self._write_visits()
             if self._unmodified:
                 self._copy_unmodified()
+            if self._rejections:
+                self._write_rejections()
             if self._contents:
                 self.bodies.save_contents(self._contents)
             self._database.execute_many(_SAVE_RECORD, ((number, *_record_values(record)) for record in records))
@@ -100,6 +116,7 @@ class Journal:
         self._replaces_records = False
         self._readings.clear()
         self._unmodified.clear()
+        self._rejections.clear()
         self._contents.clear()
 
     def _write_visits(self) -> None:
@@ -109,6 +126,12 @@ class Journal:
             captured = _capture_values(capture) if capture else _NO_CAPTURE
             rows.append((self._job.number, key, *_visit_values(visit), *captured, *links.get(key, BodyLink())))
         self._database.execute_many(_SAVE_VISIT, rows)
+
+    def _write_rejections(self) -> None:
+        self._database.execute_many(
+            "UPDATE visits SET outcome = ?, reason = ?, detail = ? WHERE job = ? AND key = ?",
+            [(each.outcome, each.reason, each.detail, self._job.number, each.key) for each in self._rejections],
+        )
 
     def _copy_unmodified(self) -> None:
         columns = ", ".join(BASELINE_COLUMNS)

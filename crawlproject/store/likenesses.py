@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import Job
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
+from crawlproject.store.sql import LAST_POSITION
+
+# A wall may stand for many nights, and the last good run must still be found.
+_MOST_JOBS = 1000
 
 
 class Likeness(NamedTuple):
@@ -33,16 +39,31 @@ class Likenesses:
         rows = self._database.query("SELECT parameters, credentials FROM likenesses WHERE job = ?", (job.number,))
         return Likeness(*rows[0]) if rows else None
 
-    def completed_before(self, job: Job, limit: int) -> Iterator[Job]:
-        """The completed jobs like this one, the newest first."""
+    def jobs_like(self, job: Job, before: int = LAST_POSITION, only_completed: bool = False) -> Iterator[Job]:
+        """The latest jobs like this one with a number below `before`, the newest first. It may be among them."""
         rows = self._database.query(
-            """SELECT jobs.id FROM likenesses AS own
-               JOIN likenesses AS other ON other.parameters = own.parameters AND other.credentials = own.credentials
-               JOIN jobs ON jobs.number = other.job
-               WHERE own.job = ? AND other.job < own.job AND status = 'completed' ORDER BY other.job DESC LIMIT ?""",
-            (job.number, limit),
+            f"""SELECT jobs.id FROM likenesses AS own
+                JOIN likenesses AS other ON other.parameters = own.parameters AND other.credentials = own.credentials
+                JOIN jobs ON jobs.number = other.job
+                WHERE own.job = ? AND other.job < ? AND (status = 'completed' OR ?)
+                ORDER BY other.job DESC LIMIT {_MOST_JOBS}""",
+            (job.number, before, not only_completed),
         )
-        return (JobStore(self._database).find(job_id) for (job_id,) in rows)
+        for (job_id,) in rows:
+            with suppress(JobNotFoundError):
+                yield JobStore(self._database).find(job_id)
+
+    def completed_before(self, job: Job) -> Iterator[Job]:
+        return self.jobs_like(job, job.number, only_completed=True)
+
+    def outdated(self, parameters: str, prefix: str) -> list[Job]:
+        """The jobs with these parameters whose digest of credentials does not start like the present ones."""
+        rows = self._database.query(
+            """SELECT id FROM likenesses JOIN jobs ON number = job
+               WHERE parameters = ? AND credentials <> '' AND credentials NOT LIKE ?""",
+            (parameters, f"{prefix}%"),
+        )
+        return [JobStore(self._database).find(job_id) for (job_id,) in rows]
 
     def comparison(self, job: Job) -> tuple[bool, str | None]:
         """Whether the job has its baseline, and the id of the job that this came from."""

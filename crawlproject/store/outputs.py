@@ -9,12 +9,13 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Protocol
 
 from crawlproject.model.errors import InvalidParameterError
-from crawlproject.model.jobs import Job
-from crawlproject.store.files import ReplacingFile, is_stream, write_failure
+from crawlproject.model.jobs import Job, Outputs
+from crawlproject.store.files import ReplacingFile, holds_rows, is_stream, partial_path, write_failure
 
 _BLOCK = 2**20
 _LINE_SUFFIXES = (".jsonl", ".jsonlines", ".jl", ".ndjson", ".csv")
@@ -49,6 +50,27 @@ def check_writable(path: Path, may_be_folder: bool = False) -> None:
     except UnicodeEncodeError:
         problem = "its path is not UTF-8 text"
     raise InvalidParameterError(f"output: cannot write {path}: {problem}")
+
+
+def with_earlier_files(outputs: Outputs) -> Outputs:
+    """Note which of the files are there already, before a job writes to them."""
+    return replace(outputs, kept=[path for path in outputs.files if holds_rows(Path(path))])
+
+
+def redirected(before: Outputs, outputs: Outputs) -> Outputs:
+    """The outputs that a resumed job is given. A file that it wrote itself is still its own."""
+    own = set(before.files) - set(before.files if before.kept is None else before.kept)
+    return replace(outputs, kept=[path for path in with_earlier_files(outputs).kept or () if path not in own])
+
+
+def place_for(job: Job, path: Path) -> Path:
+    """Where the rows go once the run has been reviewed. A good run clears away an earlier run's partial rows."""
+    if job.outputs.keeps(path):
+        return partial_path(path)
+    if not is_stream(path) and job.outputs.format != "markdown":
+        with suppress(OSError):
+            partial_path(path).unlink(missing_ok=True)
+    return path
 
 
 def open_output(job: Job, path: Path, appends: bool) -> Output:

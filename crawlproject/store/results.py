@@ -17,7 +17,7 @@ from crawlproject.model.jobs import Change, Job, UrlRecord, UrlState
 from crawlproject.model.language_models import ModelUsage
 from crawlproject.model.pages import Row
 from crawlproject.model.profiles import JobProfile
-from crawlproject.model.visits import Capture
+from crawlproject.model.visits import PARTIAL, Capture
 from crawlproject.store.bodies import joined_with_bodies, whole_columns
 from crawlproject.store.database import Database
 from crawlproject.store.sql import LAST_POSITION
@@ -71,7 +71,10 @@ class Item(NamedTuple):
         """What `since` adds to the row."""
         if self.change is None:
             return {}
-        return {"change": self.change, "diff": None} | (unpack(self.additions) if self.additions else {})
+        removal = None if self.change != "removed" else "unlinked" if self.http_status is None else "gone"
+        return {"change": self.change, "removal": removal, "diff": None} | (
+            unpack(self.additions) if self.additions else {}
+        )
 
     def row(self) -> Row:
         row = {
@@ -102,9 +105,9 @@ class Results:
         """The job's rows as the latest run has them: with the removed pages, and less what `changes_only` hides."""
         return self._items(self._rows, after, through, batch_size)
 
-    def pages(self, after: int = 0, batch_size: int = _BATCH) -> Iterator[Item]:
+    def pages(self, after: int = 0, through: int = LAST_POSITION, batch_size: int = _BATCH) -> Iterator[Item]:
         """Every page that was returned, whether it has changed or not."""
-        return self._items(_RETURNED, after, LAST_POSITION, batch_size)
+        return self._items(_RETURNED, after, through, batch_size)
 
     def published(self, after: int = 0, through: int = LAST_POSITION) -> Iterator[Item]:
         """The rows in the order in which they were first handed on. Their numbers have no gaps and never change."""
@@ -165,6 +168,9 @@ class Results:
         condition = "state = ? AND coalesce(reason, '') = coalesce(?, reason, '') AND number > ?"
         return self._records(f"{condition} ORDER BY number LIMIT ?", state, reason, after, limit)
 
+    def partial_records(self, limit: int = LAST_POSITION) -> list[UrlRecord]:
+        return self._records("reason = ? ORDER BY number LIMIT ?", PARTIAL, limit)
+
     def records_of(self, key: str, url: str) -> list[UrlRecord]:
         """The URL's own record first, then those that redirect to it or duplicate it."""
         return self._records("(key = ? OR target = ?) ORDER BY key != ?, number LIMIT 20", key, url, key)
@@ -173,7 +179,7 @@ class Results:
         """How many pages each tool read, and how many of them all went through a proxy."""
         rows = self._database.query(
             """SELECT fetched_with, count(*), count(*) FILTER (WHERE proxied)
-               FROM visits WHERE job = ? AND outcome = 'page' GROUP BY 1""",
+               FROM visits WHERE job = ? AND outcome = 'page' AND counted GROUP BY 1""",
             (self._job,),
         )
         counts = dict.fromkeys(get_args(Tool), 0) | {tool: count for tool, count, _ in rows}

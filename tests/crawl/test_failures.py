@@ -39,10 +39,8 @@ def test_a_refused_connection_fails_scrapy_crawl_and_leaves_every_feed_as_it_was
     assert "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize(("http_status", "count", "exit_status"), [(403, 1, 0), (403, 2, 3), (404, 9, 0), (410, 9, 0)])
-def test_the_exit_status_is_3_when_over_5_percent_fail_and_are_not_just_gone(
-    serve, product, http_status, count, exit_status
-):
+@pytest.mark.parametrize(("http_status", "count", "exit_status"), [(403, 1, 3), (404, 9, 0), (410, 9, 0)])
+def test_the_exit_status_is_3_when_a_page_fails_that_is_not_just_gone(serve, product, http_status, count, exit_status):
     site = serve(star(19))
     site.routes |= dict.fromkeys(list(site.routes)[-count:], Answer(status=http_status))
     crawled = product.crawl(site.url())

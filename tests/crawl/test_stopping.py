@@ -39,7 +39,7 @@ def read_until(screen, text):
 
 @pytest.mark.parametrize(
     ("door", "number", "status"),
-    [("cli", signal.SIGINT, 130), ("cli", signal.SIGTERM, 0), ("scrapy", signal.SIGINT, 130)],
+    [("cli", signal.SIGINT, 130), ("cli", signal.SIGTERM, 143), ("scrapy", signal.SIGINT, 130)],
 )
 def test_a_signal_finishes_the_fetches_in_flight_and_starts_no_more(held, product, tmp_path, door, number, status):
     site, gate = held

@@ -64,6 +64,7 @@ class SteeredRun:
                 visit = Visit("", "listing", detail=orjson.dumps(asyncio.run(consult(question, model))).decode())
             else:
                 visit = visit_of(fetch.url, site.get(fetch.url.removeprefix(ORIGIN)), fetch.is_for_page)
+                visit = visit._replace(counted=visit.counted and fetch.is_counted)
             stored[fetch.key] = visit
             frontier.arrived(fetch, visit)
         is_finished = not frontier.has_work_left

@@ -2,25 +2,18 @@ import pytest
 import yaml
 
 from crawlproject.service.exports import folder_exporter
-from crawlproject.service.exports.census import Census
 from crawlproject.service.exports.manifest import MANIFEST, checksum_of
 from crawlproject.service.exports.markdown_file import markdown_file, url_in
-from crawlproject.service.jobs import export_job
-from crawlproject.store.database import Database
-from crawlproject.store.likenesses import Likeness, Likenesses
-from tests.dashboard.stored_jobs import stored_job
 from tests.support.sites import Answer
 from tests.support.sites import page as html_page
-
-SITEMAP = {"url": "https://site.test/sitemap.xml", "pages": 1}
 
 
 @pytest.fixture
 def mirror(tmp_path, page):
     """Exports those paths, and gives the names that the site's folder then holds."""
 
-    def write(paths, **census):
-        folder_exporter(Census(**census)).write(map(page, paths), tmp_path / "site")
+    def write(paths, removed=()):
+        folder_exporter(removed).write(map(page, paths), tmp_path / "site")
         return sorted(str(path.relative_to(tmp_path / "site/example.com")) for path in tmp_path.glob("site/*/**/*"))
 
     return write
@@ -76,55 +69,31 @@ def test_a_file_tells_its_url(page):
     assert url_in(markdown_file(row)) == row["url"]
 
 
-def test_a_complete_crawl_removes_only_its_own_unedited_files(tmp_path, mirror):
-    mirror(["/unlabelled"])
-    mirror(["/blog"], crawl="blog")
-    mirror(["/a", "/old/deep/b", "/edited", "/shared/c"], crawl="docs")
+def test_only_the_unedited_files_of_removed_pages_go(tmp_path, mirror):
+    mirror(["/a", "/absent", "/old/deep/b", "/edited", "/shared/c"])
     for name in ("edited.md", "shared/mine.md"):
         (tmp_path / "site/example.com" / name).write_text("mine")
-    assert "old/deep/b.md" in mirror(["/a"], crawl="docs")
-    assert "unlabelled.md" in mirror(["/a"], is_complete=True)
-    kept = ["a.md", "blog.md", "edited.md", "shared", "shared/mine.md", "unlabelled.md"]
-    assert mirror(["/a"], crawl="docs", is_complete=True) == kept
+    removed = [f"https://example.com{path}" for path in ("/old/deep/b", "/edited", "/shared/c")]
+    assert mirror(["/a"], removed) == ["a.md", "absent.md", "edited.md", "shared", "shared/mine.md"]
     assert "old/" not in (tmp_path / "site" / MANIFEST).read_text()
+
+
+def test_a_folder_of_format_1_is_still_ours(tmp_path, mirror):
+    mirror(["/a", "/b"])
+    manifest = tmp_path / "site" / MANIFEST
+    manifest.write_text(f"# crawl {checksum_of(b'')}\n{manifest.read_text()}")
+    assert mirror(["/a"], ["https://example.com/b"]) == ["a.md"]
 
 
 @pytest.mark.parametrize(("gone", "count"), [((), 2), (("https://example.com/a",), 1)])
 def test_a_page_takes_the_name_of_another_only_once_that_is_gone(mirror, gone, count):
     assert len(mirror(["/a", "/a.html"])) == 2
-    assert len(mirror(["/a.html"], gone=frozenset(gone))) == count
+    assert len(mirror(["/a.html"], gone)) == count
 
 
 def test_a_site_that_moves_to_https_keeps_its_names(export, page, mirror):
     export([page(url="http://example.com/a")], "site")
     assert mirror(["/a"]) == ["a.md"]
-
-
-@pytest.mark.parametrize(
-    ("sitemaps", "skipped", "count"),
-    [
-        ([SITEMAP], [], 1),
-        ([SITEMAP], [("/new", "robots_txt"), ("/hub", "depth")], 1),
-        ([SITEMAP], [("/hub", "robots_txt")], 3),
-        ([SITEMAP], [("/hub", "redirected_off_site")], 3),
-        ([], [], 3),
-    ],
-)
-def test_a_complete_crawl_removes_nothing_if_a_way_to_the_pages_was_shut(tmp_path, sitemaps, skipped, count):
-    def night(paths, sitemaps, skipped):
-        job = stored_job(database, [(f"https://site.test{path}", "Text") for path in paths])
-        Likenesses(database).save(job, Likeness("parameters", ""))
-        job.progress.sitemaps = sitemaps
-        database.execute_many(
-            "INSERT INTO urls (job, number, key, url, state, reason) VALUES (?, ?, '', ?, 'skipped', ?)",
-            [(job.number, at, f"https://site.test{path}", reason) for at, (path, reason) in enumerate(skipped, 10)],
-        )
-        export_job(database, job, tmp_path / "site", None)
-
-    with Database(tmp_path / "home") as database:
-        night(["/", "/hub", "/leaf"], [SITEMAP | {"pages": 2}], [])
-        night(["/"], sitemaps, skipped)
-    assert len(list(tmp_path.glob("site/*/*.md"))) == count
 
 
 def test_nothing_outside_the_folder_is_removed_whatever_the_manifest_says(tmp_path, mirror, page):
@@ -134,7 +103,7 @@ def test_nothing_outside_the_folder_is_removed_whatever_the_manifest_says(tmp_pa
     names = ("../b.md", outside, "link/b.md", "\x00")
     lines = "".join(f"{checksum_of(outside.read_bytes())}  {name}\n" for name in names)
     (tmp_path / "site" / MANIFEST).write_text(lines)
-    folder_exporter(Census(gone=frozenset({"https://example.com/b"}))).write([], tmp_path / "site")
+    folder_exporter(["https://example.com/b"]).write([], tmp_path / "site")
     assert outside.exists()
 
 

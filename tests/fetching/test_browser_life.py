@@ -57,7 +57,7 @@ def test_a_browser_whose_network_process_has_died_is_replaced(serve, product):
     assert "Still online" in process.communicate()[0]
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGKILL, -9), (signal.SIGTERM, 0), (signal.SIGINT, 130)])
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGKILL, -9), (signal.SIGTERM, 143), (signal.SIGINT, 130)])
 def test_no_process_outlives_its_job(product, rendering, number, status):
     process, helpers = rendering
     assert any("chrom" in helper.name() for helper in helpers)

@@ -52,7 +52,7 @@ def nights(request, tmp_path_factory):
     site.routes |= {"/edited": priced(36), "/clock": with_clock("11:00"), "/stock": in_stock(3), "/missing": None}
     site.routes |= {"/down": Answer(status=400), "/sitemap.xml": sitemap(site.url("/mapped"))}
     site.routes["/"] = page("Page /", *HOME_LINKS, "/added")
-    second = product.crawl(site.url(), **PARAMETERS)
+    second = product.crawl(site.url(), "--accept-removals", **PARAMETERS)
     statuses = dict(site.statuses)
 
     with Database(product.home, url) as database:

@@ -39,11 +39,13 @@ def test_the_cache_serves_any_format_until_a_page_is_too_old_or_gone(site, produ
     assert database.query("SELECT count(*) FROM bodies WHERE key = ?", (site.url(),)) == [(1,)]
 
 
-def test_neither_cache_nor_since_crosses_credentials(site, product):
+def test_neither_the_cache_nor_a_304_crosses_credentials(site, product):
     site.routes["/"] = lambda hit: page(f"Account of {hit.headers.get('cookie')}")
-    for cookie, change, requests in (("user=a", "new", 1), ("user=b", "new", 2), ("user=a", "unchanged", 2)):
+    for cookie, is_asked in (("user=a", True), ("user=b", True), ("user=a", False)):
+        site.hits.clear()
         [row] = product.crawl(site.url(), depth=0, cache="1h", since="last", cookies=cookie).rows
-        assert (row["title"], row["change"], len(site.page_paths)) == (f"Account of {cookie}", change, requests)
+        assert (row["title"], bool(site.page_paths)) == (f"Account of {cookie}", is_asked)
+        assert not any("if-none-match" in hit.headers for hit in site.hits)
 
 
 def test_a_rendered_page_is_rendered_again_though_its_source_is_the_same(site, product):
@@ -81,7 +83,7 @@ def test_a_page_fetched_on_other_terms_is_not_reused(database, terms):
 def test_limits_pace_and_the_order_of_lists_leave_jobs_alike(database):
     one = JobSpec.parse({"url": URL, "exclude": ["/a", "/b"], "cookies": "a=1; b=2"})
     other = {"exclude": ["/b", "/a"], "cookies": "b=2; a=1", "scope": "path", "max_pages": 5, "delay": 1, "cache": 9}
-    assert likeness_of(database.home, one) == likeness_of(database.home, JobSpec.parse({"url": URL} | other))
+    assert likeness_of(one) == likeness_of(JobSpec.parse({"url": URL} | other))
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_limits_pace_and_the_order_of_lists_leave_jobs_alike(database):
 def test_a_job_that_cannot_be_compared_with_is_refused_and_nothing_is_stored(database, status, parameters, message):
     spec = JobSpec.parse({"url": URL})
     earlier = store_job(database, spec, [], Outputs())
-    Likenesses(database).save(earlier, likeness_of(database.home, spec))
+    Likenesses(database).save(earlier, likeness_of(spec))
     earlier.status = status
     JobStore(database).finish(earlier)
     with pytest.raises(InvalidParameterError, match=message):

@@ -52,7 +52,7 @@ def test_a_baseline_that_is_deleted_while_it_is_copied_gives_way_to_the_one_befo
     with Database(product.home) as database:
         jobs = JobStore(database)
         job, doomed = create_job(database, spec, Outputs()), [jobs.find(newer)]
-        Likenesses(database).save(job, likeness_of(product.home, spec))
+        Likenesses(database).save(job, likeness_of(spec))
         list_versions = baseline_copy._last_good_versions
 
         def list_and_delete(*arguments):

@@ -30,7 +30,7 @@ def create(jobs, **options):
 
 def store_pages(database, job, urls):
     journal = Journal(database, job)
-    journal.reopen(["timeout"], keeps_visits=True)
+    journal.reopen()
     for url in urls:
         capture = Capture(1.5, "text/html", b"[]", pack({"title": url}), BODY)
         journal.add_visit(url, Reading(Visit(url, "page", True, 200), capture))
@@ -61,7 +61,7 @@ def test_pages_come_back_as_they_were_stored_whatever_their_keys(database, jobs)
     journal = store_pages(database, job, urls)
     results = Results(database, job)
     assert [(item.url, item.row()["title"]) for item in results.published()] == [(url, url) for url in urls]
-    assert journal.reopen(["timeout"], keeps_visits=True) == dict.fromkeys(urls, True)
+    assert journal.reopen() == dict.fromkeys(urls, True)
     for url in urls:
         assert journal.recall(url) == Visit(url, "page", True, 200)
         assert results.capture(url).body == BODY

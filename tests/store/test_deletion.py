@@ -17,7 +17,7 @@ MB = 2**20
 
 
 def compare_with(database, job):
-    copy_baseline(database, JobStore(database).create(job.url, {}, [], Outputs()), [job])
+    copy_baseline(database, JobStore(database).create(job.url, {}, [], Outputs()), [job], None)
 
 
 @pytest.mark.parametrize(

@@ -86,10 +86,15 @@ class Site:
 
     @property
     def page_paths(self):
-        """What was asked for, less robots.txt, sitemaps and llms.txt."""
-        return [
-            path for path in self.paths if not path.rpartition("/")[2].removeprefix("wp-").startswith(DISCOVERY_NAMES)
-        ]
+        """What was asked for, less robots.txt, sitemaps, llms.txt and probes."""
+        probes = set(self.probes)
+        paths = [path for path in self.paths if path not in probes]
+        return [path for path in paths if not path.rpartition("/")[2].removeprefix("wp-").startswith(DISCOVERY_NAMES)]
+
+    @property
+    def probes(self):
+        """The requests for addresses that cannot exist."""
+        return [path for path in self.paths if "no-such-page" in path or "987654321" in path]
 
     def close(self):
         self._server.shutdown()

@@ -83,8 +83,10 @@ class Tab:
             raise outcome
         check_proxy_let_us_in(self.session.proxy, outcome)
         await self.session.put_cookies_in_jar()
-        if self._traffic.trouble and outcome.body and fetch.tries < _TRIES_FOR_FAILED_PARTS:
-            raise self._traffic.trouble
+        if (trouble := self._traffic.trouble) and outcome.body:
+            if fetch.tries < _TRIES_FOR_FAILED_PARTS:
+                raise trouble
+            outcome = outcome._replace(shortfall=trouble.detail)
         return outcome._replace(fetched_with="browser", proxied=self.session.proxy is not None)
 
     def _on_failed_request(self, request: Request) -> None:
@@ -100,13 +102,18 @@ class Tab:
     async def _load(self, navigation: Navigation) -> Reply:
         await self._navigate(navigation)
         is_settled = await self._settle(time.monotonic() + SETTLE_SECONDS, self._spec.wait_for, navigation)
+        shortfall = None if is_settled else await self._unmet_wait()
         if self._spec.wait_ms:
             await asyncio.sleep(self._spec.wait_ms / 1000)
         deadline = time.monotonic() + EXPAND_SECONDS
-        for _ in range(MAX_EXPANSIONS):
-            if time.monotonic() > deadline or not await self._call("expand", LOAD_MORE_LABEL):
-                break
+        expansions = 0
+        while await self._call("expand", LOAD_MORE_LABEL):
             is_settled = await self._settle(deadline, None, navigation)
+            expansions += 1
+            if expansions == MAX_EXPANSIONS or time.monotonic() > deadline:
+                if await self._call("isGrowing"):
+                    shortfall = "it was still loading more when the limit on scrolling and pressing was reached"
+                break
         pictures = await self._pictures()
         while (snapshot := await self._call("snapshot", self._limits.max_bytes)) is None:
             await self._settle(time.monotonic() + 2, None, navigation)
@@ -126,7 +133,13 @@ class Tab:
             snapshot["html"].encode(errors="replace"),
             pictures=pictures,
             final_url=None if final_url == navigation.url else final_url,
+            shortfall=shortfall,
         )
+
+    async def _unmet_wait(self) -> str | None:
+        selector = self._spec.wait_for
+        is_unmet = selector is not None and await self._call("lacks", selector)
+        return f"nothing came to match wait_for, {selector}" if is_unmet else None
 
     async def _navigate(self, navigation: Navigation) -> None:
         try:

@@ -116,13 +116,17 @@
     return false;
   }
 
+  function lacks(selector) {
+    return ![document, ...shadowRoots].some((root) => root.querySelector(selector));
+  }
+
   async function rest(selector, isBotCheck) {
     for (const end = real.now() + 1000; real.now() < end; ) {
       const before = noteGrowth();
       await sleep(QUIET_MS);
       const isStill = noteGrowth() === before || real.now() - grewAt > 500;
       if (!isStill || document.readyState === "loading") continue;
-      if (selector && ![document, ...shadowRoots].some((root) => root.querySelector(selector))) continue;
+      if (selector && lacks(selector)) continue;
       const waits = isBotCheck || isWaiting();
       // The load event, which scripts may wait for, is itself held up only by requests.
       if (!hasTimers(waits)) return { isQuiet: true, isWaiting: waits };
@@ -178,6 +182,10 @@
     return Boolean(expansion.how);
   }
 
+  function isGrowing() {
+    return size() > expansion.size + 3;
+  }
+
   async function prepareForPicture() {
     for (const image of document.querySelectorAll("img[loading=lazy]")) image.loading = "eager";
     window.scrollTo({ top: 0, behavior: "instant" });
@@ -210,5 +218,6 @@
     return { url: location.href, html: maxLength && html.length > maxLength ? null : html.toWellFormed() };
   }
 
-  Object.defineProperty(window, Symbol.for("crawlproject"), { value: { rest, expand, prepareForPicture, snapshot } });
+  const calls = { rest, lacks, expand, isGrowing, prepareForPicture, snapshot };
+  Object.defineProperty(window, Symbol.for("crawlproject"), { value: calls });
 })();

@@ -56,6 +56,9 @@ class AssistantRun(JobRun):
         if self._fetcher is not None:
             self._fetcher.halt()
 
+    def _review(self) -> None:
+        """The outputs are the leader's."""
+
     def is_stop_requested(self) -> bool:
         return False
 

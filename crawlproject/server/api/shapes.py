@@ -36,7 +36,7 @@ class JobShape(_Open):
     status: JobStatus
     stop_reason: StopReason | None
     error: Cause | None
-    complete: bool = Field(description="False if pages were left waiting, or failed other than with 404 or 410.")
+    complete: bool = Field(description="False if pages are missing that may exist, or if removals were held back.")
     coverage: dict[str, int]
     counts: dict[str, int]
     undelivered_events: UndeliveredShape | None = Field(description="Null for a job without a webhook.")

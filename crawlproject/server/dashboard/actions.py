@@ -26,7 +26,7 @@ def stop(service: TheService, job: TheJob) -> Response:
 
 @router.post("/jobs/{job}/resume")
 def resume(service: TheService, job: TheJob, form: Form) -> Response:
-    """It also fetches again the pages that failed for a passing reason."""
+    """It also fetches again the pages that failed."""
     service.resume(job, {name: form[name] for name in RESUME_PARAMETERS if form.get(name)})
     return go_to(f"/jobs/{job.id}")
 

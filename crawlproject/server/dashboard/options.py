@@ -68,6 +68,7 @@ OPTION_GROUPS = {
         Option("main_content", "Main content only", "tick"),
         Option("merge", "Merge the data", "tick"),
         Option("changes_only", "Only what changed", "tick", own_hint="Leave the unchanged pages out of the rows."),
+        Option("accept_removals", "Accept mass removals", "tick"),
     ),
     "Fetching": (
         Option("render", "Browser", "choice"),

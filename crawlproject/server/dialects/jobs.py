@@ -12,7 +12,7 @@ from crawlproject.model.jobs import Job, JobKind, Submission
 from crawlproject.model.language_models import ModelUsage
 from crawlproject.model.parameter_types import LARGEST_COUNT
 from crawlproject.model.spec import JobSpec
-from crawlproject.report.advice import notes_on
+from crawlproject.report.advice import notes_on, shortfall_of
 from crawlproject.server.dialects.options import named_as, without_nulls
 from crawlproject.service.service import Service
 from crawlproject.store.database import Database
@@ -76,9 +76,15 @@ def why_it_ended(job: Job) -> str | None:
 
 
 def warnings_of(database: Database, job: Job) -> list[str]:
-    """A job that found nothing says why, as a vendor's client has no report to ask for."""
-    is_empty = job.status == "completed" and not job.progress.returned
-    return notes_on(job, Results(database, job)) if is_empty else job.progress.notes
+    """A job that found nothing or lacks pages says why, as a vendor's client has no report to ask for."""
+    if job.status != "completed" or (job.progress.returned and not job.exit_status):
+        return job.progress.notes
+    return [*filter(None, [shortfall_of(job)]), *notes_on(job, Results(database, job))]
+
+
+def shortfall_warnings(job: Job) -> dict[str, list[str]]:
+    """For a reply that has no place for warnings otherwise."""
+    return {"warnings": [shortfall]} if (shortfall := shortfall_of(job)) else {}
 
 
 def missed_pages(results: Results) -> list[str]:

@@ -9,7 +9,7 @@ from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job
 from crawlproject.model.pages import is_removed
 from crawlproject.model.wording import counted
-from crawlproject.report.advice import notes_on
+from crawlproject.report.advice import notes_on, shortfall_of
 from crawlproject.report.summary import job_data
 from crawlproject.server.cursors import cursor_number
 from crawlproject.server.dialects.options import without_nulls
@@ -50,6 +50,8 @@ class CrawlView:
         if error := self._crawl.standing().get("error"):
             cause = {"message": "The crawl failed.", "server_code": error["code"], "detail": error["detail"]}
             heading |= {"ok": False, "error": shrunk({"code": "CRAWL_FAILED", **cause}, _MOST_ERROR_BYTES)}
+        if shortfall := shortfall_of(self.job):
+            heading["warning"] = shortfall
         return heading
 
     def summary(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """A job's pages as files. Every writer streams, and replaces nothing until it has succeeded."""
 
-from crawlproject.service.exports.census import census_of
 from crawlproject.service.exports.exporter import EXPORT_NAMES, exporter_for, folder_exporter
 
-__all__ = ["EXPORT_NAMES", "census_of", "exporter_for", "folder_exporter"]
+__all__ = ["EXPORT_NAMES", "exporter_for", "folder_exporter"]

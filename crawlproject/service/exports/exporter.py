@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,6 @@ from pathlib import Path
 from crawlproject.model.content import Format
 from crawlproject.model.errors import InvalidParameterError
 from crawlproject.model.pages import StoredPage
-from crawlproject.service.exports.census import Census
 from crawlproject.service.exports.llms import write_llms
 from crawlproject.service.exports.markdown_folder import write_markdown_folder
 from crawlproject.service.exports.rows import write_csv, write_json, write_jsonl
@@ -45,9 +44,9 @@ class Exporter:
         return count
 
 
-def folder_exporter(census: Census) -> Exporter:
-    """It removes the earlier files of the pages that the census rules out."""
-    return Exporter("markdown", partial(write_markdown_folder, census=census), formats=("markdown",))
+def folder_exporter(removed: Collection[str] = ()) -> Exporter:
+    """It deletes the earlier files of the pages with these URLs."""
+    return Exporter("markdown", partial(write_markdown_folder, removed=removed), formats=("markdown",))
 
 
 _EXPORTERS = {
@@ -56,7 +55,7 @@ _EXPORTERS = {
         Exporter("jsonl", write_jsonl),
         Exporter("json", write_json),
         Exporter("csv", write_csv),
-        folder_exporter(Census()),
+        folder_exporter(),
         Exporter("zip", write_zip, formats=("markdown", "html")),
         Exporter("warc", write_warc, needs_response=True),
         Exporter("llms", write_llms, formats=("markdown",)),

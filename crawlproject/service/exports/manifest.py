@@ -12,16 +12,12 @@ from typing import NamedTuple
 from crawlproject.service.exports.markdown_file import url_in
 
 MANIFEST = ".crawlproject-export"
-# A comment to sha256sum. It holds for the lines below it.
-_CRAWL_LINE = "# crawl "
 
 
 class Entry(NamedTuple):
     path: str
     checksum: str
     url: str
-    # As in the census of the job that wrote it.
-    crawl: str
 
 
 def checksum_of(content: bytes) -> str:
@@ -29,29 +25,21 @@ def checksum_of(content: bytes) -> str:
 
 
 def write_manifest(file: Path, entries: Iterable[Entry]) -> None:
-    crawl = ""
     with file.open("w", encoding="utf-8") as manifest:
-        for entry in entries:
-            if entry.crawl != crawl:
-                manifest.write(f"{_CRAWL_LINE}{(crawl := entry.crawl)}\n")
-            manifest.write(f"{entry.checksum}  {entry.path}\n")
+        manifest.writelines(f"{entry.checksum}  {entry.path}\n" for entry in entries)
 
 
 def own_files(folder: Path) -> dict[str, Entry]:
     """By path, the listed files that are still just as an export wrote them."""
     own: dict[str, Entry] = {}
-    crawl = ""
     folder = folder.resolve()
     with suppress(FileNotFoundError), (folder / MANIFEST).open(encoding="utf-8", errors="replace") as manifest:
         for line in (line.rstrip("\n") for line in manifest):
-            if line.startswith(_CRAWL_LINE):
-                crawl = line.removeprefix(_CRAWL_LINE)
-                continue
             checksum, _, path = line.partition("  ")
             if _is_file_within(folder / path, folder):
                 content = (folder / path).read_bytes()
                 if checksum_of(content) == checksum and (url := url_in(content)):
-                    own[path] = Entry(path, checksum, url, crawl)
+                    own[path] = Entry(path, checksum, url)
     return own
 
 

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from crawlproject.model.pages import StoredPage
-from crawlproject.service.exports.census import Census
 from crawlproject.service.exports.file_names import FileNames
 from crawlproject.service.exports.manifest import MANIFEST, Entry, checksum_of, own_files, write_manifest
 from crawlproject.service.exports.markdown_file import markdown_file
 
 
-def write_markdown_folder(pages: Iterable[StoredPage], target: Path, census: Census) -> None:
+def write_markdown_folder(pages: Iterable[StoredPage], target: Path, removed: Collection[str]) -> None:
     is_new = not target.exists()
     target.mkdir(parents=True, exist_ok=True)
     try:
         with tempfile.TemporaryDirectory(prefix=f"{MANIFEST}-", dir=target) as drafts:
-            _write_through(Path(drafts), pages, target, census)
+            _write_through(Path(drafts), pages, target, removed)
     except BaseException:
         if is_new:
             with suppress(OSError):
@@ -28,9 +27,8 @@ def write_markdown_folder(pages: Iterable[StoredPage], target: Path, census: Cen
         raise
 
 
-def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path, census: Census) -> None:
+def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path, removed: Collection[str]) -> None:
     earlier = own_files(target)
-    census = census.against(earlier.values())
 
     def is_taken(path: str, url: str | None) -> bool:
         if url is None:
@@ -38,15 +36,15 @@ def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path, cens
         if (entry := earlier.get(f"{path}.md")) is None:
             return os.path.lexists(target / f"{path}.md")
         is_same_page = entry.url.partition(":")[2] == url.partition(":")[2]  # Also after a move to HTTPS.
-        return not (is_same_page or census.rules_out(entry))
+        return not (is_same_page or entry.url in removed)
 
     names = FileNames(is_taken)
     written: dict[str, Entry] = {}
     for number, (row, _) in enumerate(pages):
         content, path = markdown_file(row), f"{names.claim(row['url'])}.md"
         (drafts / str(number)).write_bytes(content)
-        written[path] = Entry(path, checksum_of(content), row["url"], census.crawl)
-    stale = _stale_paths(earlier, written, census)
+        written[path] = Entry(path, checksum_of(content), row["url"])
+    stale = _stale_paths(earlier, written, removed)
 
     # All that takes room on the disk comes before the first earlier file is touched.
     for folder in {(target / path).parent for path in written}:
@@ -63,13 +61,11 @@ def _write_through(drafts: Path, pages: Iterable[StoredPage], target: Path, cens
     (drafts / "after").replace(target / MANIFEST)
 
 
-def _stale_paths(earlier: dict[str, Entry], written: dict[str, Entry], census: Census) -> set[str]:
-    """The files of pages that are no more, or that have another file now."""
+def _stale_paths(earlier: dict[str, Entry], written: dict[str, Entry], removed: Collection[str]) -> set[str]:
+    """The files of pages that were removed, or that have another file now."""
     urls = {entry.url for entry in written.values()}
     return {
-        path
-        for path, entry in earlier.items()
-        if path not in written and (entry.url in urls or census.rules_out(entry))
+        path for path, entry in earlier.items() if path not in written and (entry.url in urls or entry.url in removed)
     }
 
 

@@ -9,6 +9,7 @@ from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
 from crawlproject.model.jobs import Job
+from crawlproject.report.advice import shortfall_of
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.dependencies import TheService
 from crawlproject.server.dialects.firecrawl.documents import Documents
@@ -50,7 +51,7 @@ async def map_links(request: Request, service: TheService, body: JsonObject) -> 
     submission = options.submission("map")
     job, rows = await map_site(request, service, options.parameters(), options.search, submission, MAP_OPTION_NAMES)
     links = [{"url": row["url"], "title": row["title"], "description": row["metadata"]["description"]} for row in rows]
-    news = "The timeout ended the search early." if job.stop_reason == "max_seconds" else None
+    news = "The timeout ended the search early." if job.stop_reason == "max_seconds" else shortfall_of(job)
     return json_reply({"success": True, "links": links, **warning_about(job, news)})
 
 

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from crawlproject.model.jobs import Submission
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.dependencies import TheService
-from crawlproject.server.dialects.jobs import find_job, queue_job, uuid_of
+from crawlproject.server.dialects.jobs import find_job, queue_job, shortfall_warnings, uuid_of
 from crawlproject.server.dialects.routing import keyed_router
 from crawlproject.server.dialects.scrapegraph.results import crawl_reply, page_reply
 from crawlproject.server.dialects.scrapegraph.translation import (
@@ -49,7 +49,7 @@ async def sitemap(request: Request, service: TheService, body: JsonObject) -> Re
     job, rows = await map_site(
         request, service, parameters, None, Submission("map", dialect=DIALECT), PAGE_OPTION_NAMES
     )
-    return json_reply({"request_id": uuid_of(job), "urls": [row["url"] for row in rows]})
+    return json_reply({"request_id": uuid_of(job), "urls": [row["url"] for row in rows], **shortfall_warnings(job)})
 
 
 @router.post("/markdownify")

@@ -10,7 +10,15 @@ from crawlproject.model.extraction import ERROR_KEY
 from crawlproject.model.jobs import Job, Submission
 from crawlproject.server.bodies import JsonObject, json_reply
 from crawlproject.server.dependencies import TheService
-from crawlproject.server.dialects.jobs import find_job, missed_pages, queue_job, seconds_taken, tokens_in, why_it_ended
+from crawlproject.server.dialects.jobs import (
+    find_job,
+    missed_pages,
+    queue_job,
+    seconds_taken,
+    shortfall_warnings,
+    tokens_in,
+    why_it_ended,
+)
 from crawlproject.server.dialects.routing import Linker, TheLinker, keyed_router
 from crawlproject.server.dialects.spidra.errors import answer
 from crawlproject.server.dialects.spidra.results import queued, status_of
@@ -36,6 +44,7 @@ async def map_links(request: Request, service: TheService, body: JsonObject) -> 
             "links": [{"url": row["url"], "title": row["title"]} for row in rows],
             "total": len(rows),
             "scanned": job.progress.seen,
+            **shortfall_warnings(job),
             "sources": {"sitemap": from_sitemap, "pages": len(rows) - from_sitemap},
             "creditsUsed": len(rows),
             "durationMs": round(1000 * seconds_taken(job)),

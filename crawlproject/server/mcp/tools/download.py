@@ -34,7 +34,7 @@ class _Request(Arguments):
 def crawl_download(call: Call, given: _Request) -> CallToolResult:
     view = CrawlView.find(call.service, given.crawl_id)
     name = given.path or f"{view.job.id}.jsonl"
-    reply = view.heading() | {"partial": view.job.is_under_way}
+    reply = view.heading() | {"partial": view.job.status != "completed" or view.job.exit_status != 0}
     if call.signed_url:
         url = call.signed_url(f"{DOWNLOADS_PATH}/{view.job.id}")
         command = shlex.join(["curl", "-fsS", "-o", str(_relative(name)), url])

@@ -16,7 +16,7 @@ from crawlproject.server.mcp.views import advice_to_agent
 from crawlproject.service import on_demand
 from crawlproject.store.results import Results
 
-_NOT_FOR_MAP = ("url", "urls", "since", "changes_only", "webhook", "idempotency_key", "workers")
+_NOT_FOR_MAP = ("url", "urls", "since", "changes_only", "accept_removals", "webhook", "idempotency_key", "workers")
 # Many clients give a call up after a minute.
 _MAP_DEFAULTS = {"max_items": 500, "max_seconds": 45}
 
@@ -34,7 +34,7 @@ async def map(call: Call, given: _Map) -> CallToolResult:
     if len(links) < len(rows):
         rest = "narrow search" if given.search else f"call crawl_results with this crawl_id and cursor {len(links)}"
         notes.insert(0, f"These are {len(links)} of {len(rows)} pages. For the others, {rest}.")
-    is_partial = len(links) < len(rows) or job.stop_reason is not None
+    is_partial = len(links) < len(rows) or not job.complete
     facts = {"count": len(links), "partial": is_partial, "stop_reason": job.stop_reason}
     return json_reply({"ok": True, "crawl_id": job.id, **facts, **note(notes), "links": links})
 

@@ -1,0 +1,90 @@
+"""Digests that are equal for two copies of a notice, though each shows its own address and reference number."""
+
+from __future__ import annotations
+
+import re
+import string
+from urllib.parse import quote, unquote
+
+from turbohtml import Document
+from xxhash import xxh3_64_hexdigest
+
+from crawlproject.model.urls import name_of, split
+from crawlproject.model.visits import LONGEST_NOTICE, FormKind, Signature
+
+# A longer text that is no notice is compared as it stands, which costs nothing more than its fingerprint.
+_LONGEST_MASKED_TEXT = 6000
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_ASCII = bytes(range(128))
+_CODE_BYTES = (string.ascii_letters + "-").encode()
+# Every digit becomes 0, and whatever cannot be part of a code becomes a space.
+_TO_TOKENS = bytes(48 if 48 <= byte <= 57 else byte if byte in _CODE_BYTES else 32 for byte in range(256))
+_SHORTEST_CODE = 6
+_TYPED_FIELDS = ("text", "email", "tel", "number", "search", "url")
+_BESIDE_CONTENT = "nav, header, footer, aside, dialog, [hidden]"
+
+
+def signature_of(document: Document, url: str, text: str, length: int, fingerprint: bytes) -> Signature:
+    """`text` is the page's without menus and footers, and `length` counts the part of it that is outside links."""
+    title_element, heading = document.select_one("head > title"), document.select_one("h1")
+    title = title_element.text if title_element else ""
+    headline = (heading.text.strip() if heading else "") or title.strip()
+    name = unquote(name_of(url))
+    is_short = length < LONGEST_NOTICE
+    if is_short or len(text) < _LONGEST_MASKED_TEXT:
+        pictures = [image.attr("data-src") or image.attr("src") or "" for image in document.iter_elements(("img",))]
+        # Relative addresses and cache breakers differ from URL to URL.
+        names = " ".join(picture.partition("?")[0].rpartition("/")[2] for picture in pictures)
+        body = _without_address(text.replace(title, "", 1), url, name).encode(errors="replace")
+        pictured = _digest(names)
+        exact, wording = xxh3_64_hexdigest(body + pictured.encode()), _digest(_masked(body) + pictured.encode())
+        form = form_kind(document)
+    else:
+        exact = wording = fingerprint[:8].hex()
+        form = None
+    return Signature(exact, wording, _digest(headline), length, _is_named(headline, url, name), form)
+
+
+def form_kind(document: Document) -> FormKind | None:
+    """A form that changes a password or opens an account has more than one field for it."""
+    controls = [field for field in document.iter_elements(("input", "button")) if not field.closest(_BESIDE_CONTENT)]
+    kinds = [(field.attr("type") or "text").lower() if field.tag == "input" else "button" for field in controls]
+    if kinds.count("password") == 1 and controls[kinds.index("password")].attr("autocomplete") != "new-password":
+        return "password"
+    typed = [field for field, kind in zip(controls, kinds, strict=True) if kind in _TYPED_FIELDS]
+    if len(typed) == 1 and "password" not in kinds and document.select_one("textarea") is None:
+        purpose = " ".join(typed[0].attr(name) or "" for name in ("type", "name", "autocomplete")).lower()
+        if "email" in purpose or "user" in purpose:
+            return "name"
+    if not typed and any(control.closest("form") for control in controls):
+        return "choice"
+    return "other" if controls else None
+
+
+def _is_named(headline: str, url: str, name: str) -> bool:
+    """A home page has no name in its URL. It goes by that of its site, with at most one more word."""
+    said = _WORD.findall(headline.lower())
+    if words := set(_WORD.findall(name.lower())):
+        return words.issubset(said)
+    return len(said) <= 2 and not {"home", *split(url).site.split(".")[:-1]}.isdisjoint(said)
+
+
+def _without_address(text: str, url: str, name: str) -> str:
+    parts = split(url)
+    path = url.removeprefix(parts.origin)
+    for address in (url, quote(url, safe=""), path, quote(path, safe=""), unquote(path), parts.path):
+        if len(address) > 1:
+            text = text.replace(address, "")
+    # A plain word may be in the menu too, which the other copies keep.
+    return text.replace(name, "") if len(name) >= _SHORTEST_CODE and "-" in name else text
+
+
+def _masked(body: bytes) -> bytes:
+    """Without numbers, and without codes: words with a digit in them, or long ones in capitals."""
+    tokens = body.translate(_TO_TOKENS).split()
+    words = [token for token in tokens if 48 not in token and not (len(token) >= _SHORTEST_CODE and token.isupper())]
+    return b" ".join(words) + body.translate(None, _ASCII)
+
+
+def _digest(value: str | bytes) -> str:
+    return xxh3_64_hexdigest(value if isinstance(value, bytes) else value.encode(errors="replace"))

@@ -1,0 +1,91 @@
+"""The extra requests that test a suspicion. They are stored like visits, and use up no `max_pages`."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Protocol, TypeVar
+
+from crawlproject.frontier.visit_book import Fetch, VisitBook
+from crawlproject.frontier.walls.answers import Answer, answer_of, leads_away
+from crawlproject.frontier.walls.probes import Probe
+from crawlproject.model.urls import split
+from crawlproject.model.visits import CHECK_PREFIX, Visit
+from crawlproject.scope.rules import LinkRules
+
+_MOST_HOPS = 5
+_MOST_PROBES_A_SITE = 50
+
+_Result = TypeVar("_Result")
+# Work that pauses for requests. It yields each fetch that it needs, and goes on once that is in the visit book.
+Steps = Generator[Fetch, None, _Result]
+
+
+class History(Protocol):
+    """What earlier jobs like this one found."""
+
+    def visit(self, key: str) -> Visit | None: ...
+    def check(self, key: str) -> Visit | None: ...
+    def pages_under(self, prefix: str) -> list[str]: ...
+
+
+class Checks:
+    def __init__(self, rules: LinkRules, book: VisitBook, history: History | None) -> None:
+        self._rules = rules
+        self._book = book
+        self._history = history
+        self._probed: dict[str, dict[str, Answer | None]] = {}
+
+    def ask(self, url: str, label: str) -> Steps[Answer]:
+        """What the URL gives now. A label that was used before gives the answer of that time."""
+        redirects: list[Visit] = []
+        target = url
+        while True:
+            key = _key(label, len(redirects))
+            while (visit := self._book.get(key)) is None:
+                yield Fetch(key, target, "check")
+            if visit.outcome != "redirect":
+                return answer_of(url, redirects, visit)
+            redirects.append(visit)
+            target = visit.detail or ""
+            is_on_site = split(target).site == split(url).site and not self._rules.fence(target)
+            if leads_away(url, target) or not is_on_site or len(redirects) == _MOST_HOPS:
+                return answer_of(url, redirects, None)
+
+    def probe(self, probe: Probe) -> Steps[Answer | None]:
+        """What the site gives for a URL that cannot exist. It is asked once for each pattern."""
+        if probe.url is None:
+            return None
+        probed = self._probed.setdefault(split(probe.url).site, {})
+        if probe.pattern not in probed and len(probed) < _MOST_PROBES_A_SITE:
+            is_fenced_off = self._rules.fence(probe.url) is not None
+            probed[probe.pattern] = None if is_fenced_off else (yield from self.ask(probe.url, probe.pattern))
+        return probed.get(probe.pattern)
+
+    def earlier_probe(self, probe: Probe) -> Answer | None:
+        """What it gave in the last job that met no wall."""
+        redirects: list[Visit] = []
+        while self._history and (visit := self._history.check(_key(probe.pattern, len(redirects)))):
+            if visit.outcome != "redirect":
+                return answer_of((redirects or [visit])[0].url, redirects, visit)
+            redirects.append(visit)
+        return answer_of(redirects[0].url, redirects, None) if redirects else None
+
+    def earlier_answer(self, url: str, key: str, fingerprint: bytes | None) -> Answer | None:
+        """What the URL last gave in an earlier job. A page with that fingerprint is not unpacked."""
+        if self._history is None:
+            return None
+        redirects: list[Visit] = []
+        visit = self._history.visit(key)
+        while visit and visit.outcome == "redirect" and len(redirects) < _MOST_HOPS:
+            redirects.append(visit)
+            visit = self._history.visit(self._rules.key(visit.detail or ""))
+        if visit and visit.fingerprint == fingerprint:
+            visit = visit._replace(outline=None)
+        return answer_of(url, redirects, visit) if visit or redirects else None
+
+    def earlier_pages(self, prefix: str) -> list[str]:
+        return self._history.pages_under(prefix) if self._history else []
+
+
+def _key(label: str, hop: int) -> str:
+    return f"{CHECK_PREFIX}{hop} {label}"
