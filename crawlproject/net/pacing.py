@@ -1,135 +1,134 @@
-"""How fast one host is asked, and how that changes when it struggles."""
+"""When one host may be asked next, and whose fault it is when it refuses."""
 
 from __future__ import annotations
 
 import math
 import time
-from collections import deque
+from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 
-from crawlproject.net.retries import MAX_RETRY_AFTER
+from crawlproject.net.rate_limit import RateLimit
+from crawlproject.net.window import REFUSALS_FOR_OVERLOAD, Request, Window
 
-_SLOWEST_RATE = 1 / 60
-_LONGEST_PAUSE = 60.0
-# Refusals further apart than this are taken as unrelated.
-_MEMORY_SECONDS = 120.0
-# With fewer pages than this to go by, one refusal says nothing about a rate.
-_ENOUGH_TO_MEASURE = 10
-_LATENCY_SAMPLE = 7
-_NOTABLE_LATENCY = 0.2
-# Stray faults are retried. This many among the latest requests are the host's.
-_FAULT_SAMPLE = 10
-_TOO_MANY_FAULTS = 4
+# An outage is waited out for the longer of these. After that, pages use up their tries.
+_LONGEST_OUTAGE = 30.0
+_OUTAGE_ROUND_TRIPS = 40
+_SHORTEST_OUTAGE_PAUSE = 0.05
+_LONGEST_OUTAGE_PAUSE = 2.0
+
+
+@dataclass(slots=True)
+class _Streak:
+    """The refusals since a request last got through."""
+
+    since: float
+    requests: list[Request] = field(default_factory=list)
+    # How many were of different pages, and how many came with nothing else in flight.
+    pages: int = 0
+    alone: int = 0
 
 
 class Pace:
-    """Concurrency halves on trouble and climbs back; refusals also set a rate. Times are monotonic."""
+    """Joins a host's window, its rate limit and the pauses of an outage. Times are monotonic.
+
+    Each request is `started` and `ended`. Then it is `served` or `refused`, unless it says nothing about the host.
+    """
 
     def __init__(self, concurrency: int, delay: float) -> None:
         self.delay = delay
-        self.has_shut_us_out = False
-        self._concurrency = concurrency
-        self._window = float(concurrency)
-        self._rate = math.inf
-        self.in_flight = 0
-        self._last_start = self.paused_until = self._last_cut = self._last_refusal = -math.inf
-        self._served_at: deque[float] = deque(maxlen=2000)
-        self._served_since_refusal = 0
-        self._refusals_in_a_row = 0
-        self._refusing_since = 0.0
-        # How long the host's limit seems to count requests for.
-        self._limit_period = 1.0
-        self._faults: deque[bool] = deque(maxlen=_FAULT_SAMPLE)
-        self._latencies: deque[float] = deque(maxlen=_LATENCY_SAMPLE)
-        self._usual_latency = math.inf
+        self.window = Window(concurrency)
+        # It has served pages, and now refuses all, even one at a time.
+        self.is_down = False
+        self._rate_limit = RateLimit()
+        self._has_served = False
+        self._last_start = self._down_until = -math.inf
+        self._streak: _Streak | None = None
+
+    @property
+    def in_flight(self) -> int:
+        return len(self.window.in_flight)
+
+    @property
+    def keeps_refusing(self) -> bool:
+        """Fewer requests have not helped, so either the host is down or the pages that it was asked for are."""
+        return self._streak is not None and self._streak.alone > 1
+
+    @property
+    def gap(self) -> float:
+        """The least time between the starts of two requests."""
+        return max(self.delay, 1 / self._rate_limit.rate)
+
+    @property
+    def paused_until(self) -> float:
+        return max(self._rate_limit.paused_until, self._down_until)
+
+    @property
+    def has_shut_us_out(self) -> bool:
+        return self._rate_limit.has_shut_us_out
 
     def ready_at(self) -> float:
         """When the next request may start; infinity until one in flight ends."""
         if self.has_shut_us_out:
             return -math.inf
-        if self.in_flight >= int(self._window):
+        if self.is_down and self.in_flight:
             return math.inf
-        return max(self.paused_until, self._last_start + self.gap)
+        return max(self.window.opens_at(), self.paused_until, self._last_start + self.gap)
 
-    @property
-    def gap(self) -> float:
-        """The least time between the starts of two requests."""
-        return max(self.delay, 1 / self._rate)
-
-    @property
-    def window(self) -> int:
-        return int(self._window)
-
-    def started(self, now: float) -> None:
-        self.in_flight += 1
+    def started(self, now: float, previous: Request | None = None) -> Request:
+        """`previous` is the last try of the same URL."""
         self._last_start = now
+        return self.window.start(now, previous)
 
-    def ended(self) -> None:
-        self.in_flight -= 1
+    def ended(self, request: Request, now: float) -> None:
+        self.window.end(request, now)
 
-    def served(self, started_at: float, now: float) -> None:
-        self._served_at.append(started_at)
-        self._faults.append(False)
-        if started_at > self._last_refusal:
-            if self._refusals_in_a_row > 1:
-                self._limit_period = min(max(1.0, now - self._refusing_since), _LONGEST_PAUSE)
-            self._refusals_in_a_row = 0
-            self._served_since_refusal += 1
-        if self._is_slowing(now - started_at):
-            self._cut(started_at, now)
-        elif self._window < self._concurrency:
-            self._window = min(self._concurrency, self._window + 1 / self._window)
-        if self._rate < math.inf:
-            # Gently near the rate that was refused, then ever faster once the limit seems to be gone.
-            self._rate *= 1 + 0.0003 * (1 + (min(self._served_since_refusal, 1000) / 50) ** 2)
+    def served(self, request: Request, now: float, is_page: bool) -> None:
+        self._has_served |= is_page
+        if self._streak is not None and request.started_at >= self._streak.since:
+            self.is_down, self._streak = False, None
+        self._rate_limit.served(request.started_at, now)
+        self.window.served(request, now, is_page)
 
-    def struggled(self, started_at: float, now: float) -> None:
-        self._faults.append(True)
-        if sum(self._faults) >= _TOO_MANY_FAULTS:
-            self._cut(started_at, now)
+    def refused(self, request: Request, now: float, is_429: bool = False, asked_wait: float | None = None) -> None:
+        """For whatever an overloaded host may do: a 429, a 503 or the like, a lost connection or a time-out."""
+        request.is_refused = True
+        streak = self._streak = self._streak or _Streak(now)
+        streak.requests.append(request)
+        streak.pages += request.previous is None
+        streak.alone += not (self.in_flight or is_429)
+        is_explicit = is_429 or asked_wait is not None
+        is_for_rate = is_429 and self._lower_rate(request, now, asked_wait)
+        if is_explicit:
+            self._rate_limit.refused(request.started_at, now, asked_wait, is_first_try=request.previous is None)
+        if not (self.in_flight or is_429) and min(streak.pages, streak.alone) >= REFUSALS_FOR_OVERLOAD:
+            self._wait_out(streak, now)
+        elif not is_for_rate and (self._has_served or self.in_flight):
+            self.window.refused(request, max(now, self.paused_until), is_explicit)
 
-    def refused(self, started_at: float, now: float, asked_wait: float | None, is_first_try: bool) -> None:
-        """The host said to slow down. A page that is refused again says nothing new about the rate."""
-        is_too_long = asked_wait is not None and asked_wait > MAX_RETRY_AFTER
-        # Requests that were in flight together met the same refusal, which counts once.
-        if started_at >= self._last_refusal:
-            if not self._refusals_in_a_row:
-                self._refusing_since = now
-                if is_first_try:
-                    self._learn_rate(now, 0 if is_too_long else asked_wait or 0)
-            self._refusals_in_a_row += 1
-            self._last_refusal = now
-        if (is_too_long and self._refusals_in_a_row >= 3) or now - self._refusing_since > MAX_RETRY_AFTER:
-            self.has_shut_us_out = True
-        if asked_wait is None or is_too_long:
-            asked_wait = min(2.0 ** min(self._refusals_in_a_row - 1, 10), _LONGEST_PAUSE) if is_first_try else 0
-        self.paused_until = max(self.paused_until, now + asked_wait)
+    def excused_tries(self, request: Request | None) -> int:
+        """How many tries of a URL, up to this one, were refused for our own load or for an outage."""
+        return 0 if request is None else self._is_excused(request) + self.excused_tries(request.previous)
 
-    def _cut(self, started_at: float, now: float) -> None:
-        if started_at >= self._last_cut:
-            self._last_cut = now
-            self._window = max(1.0, self._window / 2)
+    def _is_excused(self, request: Request) -> bool:
+        return request.is_refused and (request.is_excused or request.load > self.window.proven_load)
 
-    def _learn_rate(self, now: float, asked_wait: float) -> None:
-        """A little under what the host let through in the period before it refused."""
-        period = max(self._limit_period, asked_wait)
-        allowed = sum(served_at > now - period for served_at in self._served_at)
-        if allowed >= _ENOUGH_TO_MEASURE or now - self._last_refusal < _MEMORY_SECONDS:
-            self._rate = max(_SLOWEST_RATE, 0.85 * min(self._rate, max(allowed, 1) / period))
-        self._served_since_refusal = 0
-        self._last_cut = now
-        self._window = 1.0
-
-    def _is_slowing(self, latency: float) -> bool:
-        """By the median, which one heavy page does not move."""
-        self._latencies.append(latency)
-        if len(self._latencies) < _LATENCY_SAMPLE:
+    def _lower_rate(self, request: Request, now: float, asked_wait: float | None) -> bool:
+        """A 429 under a load that the host is known to take is about how often we ask, and not how many at once."""
+        is_about_page = request.previous is not None and not self._is_excused(request.previous)
+        if is_about_page or self.window.is_past_known_load(request):
             return False
-        median = sorted(self._latencies)[_LATENCY_SAMPLE // 2]
-        # A site that stays slow when asked for little is just slow, so the usual latency creeps up to it.
-        creep = 0.1 if self._window < 2 else 0.002
-        self._usual_latency = min(median, self._usual_latency + creep * median)
-        return median > 3 * self._usual_latency and median > self._usual_latency + _NOTABLE_LATENCY
+        return self._rate_limit.learn(request.started_at, now, asked_wait, self.window.round_trip)
+
+    def _wait_out(self, streak: _Streak, now: float) -> None:
+        """The host refuses us with nothing else of ours in flight, so this tells nothing of its capacity."""
+        lasted, longest = now - streak.since, max(_LONGEST_OUTAGE, _OUTAGE_ROUND_TRIPS * self.window.round_trip)
+        self.is_down = self._has_served and lasted < longest
+        self.window.restart(now, self.is_down)
+        if self.is_down:
+            self._down_until = now + min(max(_SHORTEST_OUTAGE_PAUSE, lasted / 2), _LONGEST_OUTAGE_PAUSE)
+            for request in streak.requests:
+                request.is_excused = True
+        streak.requests.clear()
 
 
 def retry_after(header: str) -> float | None:

@@ -16,6 +16,7 @@ _TRIES = {
     "dns": 2,
     "browser_crashed": 4,
 }
+_MOST_EXCUSED = 30
 
 
 class DrippingError(PageError):
@@ -30,7 +31,11 @@ def status_error(status: int) -> str:
     return "not_found" if status in (404, 410) else "http_error"
 
 
-def retry_delay(errors: tuple[str, ...]) -> float | None:
-    """Seconds until the next try after these errors, or None to give up. Each kind has its own allowance."""
-    has_tries_left = errors.count(errors[-1]) < _TRIES.get(errors[-1], 1)
-    return min(0.1 * 2.0 ** len(errors), 10.0) if has_tries_left else None
+def retry_delay(errors: tuple[str, ...], excused: int = 0) -> float | None:
+    """Seconds until the next try after these errors, or None to give up.
+
+    Each kind has its own allowance. `excused` tries were not the page's fault, and do not count.
+    """
+    excused = min(excused, _MOST_EXCUSED) if errors[-1] in _TRIES else 0
+    has_tries_left = errors.count(errors[-1]) - excused < _TRIES.get(errors[-1], 1)
+    return min(0.1 * 2.0 ** max(1, len(errors) - excused), 10.0) if has_tries_left else None

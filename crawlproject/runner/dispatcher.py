@@ -16,6 +16,7 @@ from crawlproject.model.urls import split
 from crawlproject.model.visits import Reply, Visit
 from crawlproject.net.pacing import Pace, retry_after
 from crawlproject.net.retries import MAX_RETRY_AFTER, DrippingError, retry_delay
+from crawlproject.net.window import Request
 from crawlproject.runner.capacity import most_in_flight
 from crawlproject.runner.hosts import Host, Sharing
 from crawlproject.runner.ladder import Ladder
@@ -56,6 +57,8 @@ class Dispatcher:
         self._hosts: dict[str, Host] = {}
         self._hosts_with_work: dict[Host, None] = {}
         self._retrying: dict[Fetch, asyncio.TimerHandle] = {}
+        # The latest try of each fetch that is in flight or is to be tried again.
+        self._requests: dict[Fetch, Request] = {}
         self._free_slots = most_in_flight(spec.concurrency)
         self._in_browser: set[Fetch] = set()
         self._alarm: asyncio.TimerHandle | None = None
@@ -97,20 +100,27 @@ class Dispatcher:
 
     def answered(self, fetch: Fetch, result: Reply | PageError | None) -> None:
         """None means that the fetch was blocked and has moved up the ladder."""
-        pace = self._host(fetch.url).pace
-        pace.ended()
+        host, request, now = self._host(fetch.url), self._requests[fetch], time.monotonic()
+        pace = host.pace
+        pace.ended(request, now)
         self._free_slots += 1
         was_in_browser = fetch in self._in_browser
         self._in_browser.discard(fetch)
+        if fetch is host.canary:
+            self._canary_answered(host, fetch, result)
+            return
         if result is None:
+            del self._requests[fetch]
             self.again(fetch)
             return
         outcome = interpret(fetch, result, self._spec.is_signed_in_at(fetch.url))
         delay = None
         if isinstance(outcome, Visit) and outcome.outcome == "failed":
             delay = self._react_to_failure(fetch, outcome, result, pace)
-        elif not was_in_browser:
-            pace.served(fetch.started_at, time.monotonic())
+        elif fetch.purpose != "robots":
+            is_page = fetch.is_for_page and isinstance(outcome, Reply) and not was_in_browser
+            pace.served(request, now, is_page)
+            host.last_served = fetch if is_page else host.last_served
         if delay is None:
             self._deliver(fetch, outcome)
         elif self._is_halted:
@@ -145,7 +155,7 @@ class Dispatcher:
             # Each waiting render holds a body, so plain fetches do not run far ahead of them.
             if not host.queue or len(host.renders) > 4 * MAX_TABS:
                 return None
-            fetch = host.queue.popleft()
+            fetch = host.next_fetch()
             self._ladder.place(fetch)
             if not fetch.needs_browser:
                 return fetch
@@ -159,41 +169,52 @@ class Dispatcher:
         if not fetch.tries:
             fetch.errors = ()  # It is new to this rung.
         fetch.tries += 1
-        fetch.started_at = now
-        host.pace.started(now)
+        self._requests[fetch] = host.pace.started(now, self._requests.get(fetch) if fetch.tries > 1 else None)
         host.turn_at = None
         self._free_slots -= 1
         if fetch.needs_browser:
             self._in_browser.add(fetch)
         self._send(fetch)
 
+    def _canary_answered(self, host: Host, canary: Fetch, result: Reply | PageError | None) -> None:
+        """The job has this page already, so the answer is only news about the host."""
+        request, host.canary = self._requests.pop(canary), None
+        if isinstance(result, Reply) and result.status < 500 and result.status != 429:
+            host.pace.served(request, time.monotonic(), is_page=False)
+        else:
+            asked = retry_after(result.header("retry-after")) if isinstance(result, Reply) else None
+            host.pace.refused(request, time.monotonic(), asked_wait=asked)
+        self.pump()
+
     def _react_to_failure(self, fetch: Fetch, visit: Visit, result: Reply | PageError, pace: Pace) -> float | None:
         """Returns the time until the next try, if there is to be one."""
-        now = time.monotonic()
+        request, now = self._requests[fetch], time.monotonic()
         code = visit.reason or ""
         asked = retry_after(result.header("retry-after")) if isinstance(result, Reply) else None
         if code == "rate_limited" or (code == "server_error" and asked is not None):
-            pace.refused(fetch.started_at, now, asked, is_first_try=fetch.tries == 1)
+            pace.refused(request, now, is_429=code == "rate_limited", asked_wait=asked)
             fetch.errors += ("rate_limited",)
-            delay = retry_delay(fetch.errors)
+            delay = retry_delay(fetch.errors, pace.excused_tries(request))
             return None if delay is None or (asked or 0) > MAX_RETRY_AFTER else max(delay, asked or 0)
         if code == "proxy_failed":
             may_go_on = fetch.tries < min(len(self._ladder.proxies.proxies) + 2, _MAX_PROXY_TRIES)
             return 0.05 * fetch.tries if may_go_on else None
-        if fetch.tries == 1 and (code in _UNREACHABLE or (code == "server_error" and visit.http_status != 500)):
-            # A 500, or a page that fails again, says more about the page than about the host.
-            pace.struggled(fetch.started_at, now)
-        elif code in ("not_found", "http_error"):
-            pace.served(fetch.started_at, now)
+        # A 500 says more about the page than about the host.
+        if code in _UNREACHABLE or (code == "server_error" and visit.http_status != 500):
+            pace.refused(request, now)
+        elif visit.http_status is not None and fetch.purpose != "robots":
+            pace.served(request, now, is_page=False)
+        excused = pace.excused_tries(request)
         is_guess = fetch.purpose == "listing" and fetch.entry is not None and fetch.entry.parent_url is None
-        if (is_guess and fetch.tries > 1) or isinstance(result, DrippingError):
+        if (is_guess and fetch.tries - excused > 1) or isinstance(result, DrippingError):
             return None
         fetch.errors += (code,)
-        delay = retry_delay(fetch.errors)
+        delay = retry_delay(fetch.errors, excused)
         may_climb = delay is None and code in _UNREACHABLE and not fetch.needs_browser
         return 0 if may_climb and self._ladder.climb(fetch, "unreachable") else delay
 
     def _deliver(self, fetch: Fetch, outcome: Reply | Visit | None) -> None:
+        self._requests.pop(fetch, None)
         if fetch.purpose != "robots":
             self._finish(fetch, outcome)
         elif outcome is not None and not self._is_halted:

@@ -34,10 +34,22 @@ class Host:
     paused_for_others_until: float = -math.inf
     # The time that was booked for the next request, where requests keep a gap.
     turn_at: float | None = None
+    # The last page that it served, and the copy of that fetch which is in flight to see whether it still does.
+    last_served: Fetch | None = None
+    canary: Fetch | None = None
 
     @property
     def waiting(self) -> int:
         return len(self.queue) + len(self.renders)
+
+    def next_fetch(self) -> Fetch:
+        """What looks like an outage may be a few broken pages, so it is tested with a page that is unlike them."""
+        if self.pace.keeps_refusing and not self.queue[-1].tries:
+            return self.queue.pop()
+        if self.pace.is_down and not self.pace.has_shut_us_out and (good := self.last_served):
+            self.canary = Fetch(good.key, good.url, good.purpose, rung=good.rung)
+            return self.canary
+        return self.queue.popleft()
 
 
 def fair_share(mine: Claim, others: list[Claim]) -> int:
@@ -82,7 +94,9 @@ class Sharing:
         pace, now = host.pace, time.time()
         to_wall_clock = now - time.monotonic()
         claim = self._claims.setdefault(host, Claim(self._concurrency, since=now))
-        claim.wanted = slots = min(pace.window, pace.in_flight + host.waiting)
+        claim.wanted = slots = min(pace.window.slots(time.monotonic()), pace.in_flight + host.waiting)
+        # Jobs that have found the site's capacity share one half of it, rather than take a half each.
+        claim.concurrency = max(pace.window.ceiling, slots)
         claim.paused_until = max(0, pace.paused_until + to_wall_clock)
         if not host.slots:
             host.served_since = now
