@@ -37,6 +37,42 @@ def test_a_site_that_allows_20_requests_a_second_is_crawled_whole_with_few_refus
     assert len(refusals) < 0.05 * len(site.hits)
 
 
+def test_a_site_with_two_workers_gives_every_page_and_draws_few_503s(serve, product):
+    workers, refusals = threading.Semaphore(2), []
+
+    def answer(hit):
+        if not workers.acquire(blocking=False):
+            refusals.append(hit)
+            return Answer("Busy", 503)
+        time.sleep(0.1)
+        workers.release()
+        return page(hit.path)
+
+    assert len(product.crawl(serve(wide_site(40, answer)).url()).rows) == 41
+    assert 0 < len(refusals) <= 20
+
+
+def test_an_outage_that_outlasts_the_tries_of_a_page_loses_none(serve, product):
+    paths = ["/a", "/b", "/c", "/d"]
+
+    def answer(hit):
+        # The tries of a page are over in 3 s.
+        first = next((other.time for other in site.hits if other.path in paths), None)
+        if first is not None and hit.time < first + 4:
+            return Answer("Down", 503)
+        return page(hit.path, *paths)
+
+    site = serve(dict.fromkeys(["/", *paths], answer))
+    assert len(product.crawl(site.url(), sitemap="skip").rows) == 5
+
+
+def test_broken_pages_fail_once_a_page_that_worked_shows_the_site_to_be_up(serve, product):
+    site = serve(wide_site(6, Answer("Broken", 503)))
+    crawled = product.crawl(site.url(), sitemap="skip")
+    assert (crawled.paths, list(crawled.failed.values())) == (["/"], ["server_error"] * 6)
+    assert site.paths.count("/") == 2
+
+
 def test_no_page_is_lost_to_random_resets_time_outs_and_server_errors(serve, product):
     faults = [Answer(resets=True), Answer(delay=1.5), *(Answer("Oops", status) for status in (500, 502, 503, 504))]
     chance = random.Random(4)
