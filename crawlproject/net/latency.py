@@ -38,14 +38,14 @@ class Latency:
         elif self._count % _LONG_SAMPLE == 0:
             self._baseline, self._slowest = min(self._baseline, self._slowest), 0.0
 
-    def judge(self, seconds: float, load: int, is_load_cut: bool) -> int | None:
+    def judge(self, seconds: float, load: int, window: int, is_load_cut: bool) -> int | None:
         """For a page asked for since the last cut. Gives how many the host serves at once, if it makes others wait."""
         self._seconds.append(seconds)
         self._loads.append(load)
         is_slow = seconds > max(_SLOW_FACTOR * self._baseline, self._baseline + _NOTABLE_SECONDS)
         self._slow_in_a_row = self._slow_in_a_row + 1 if is_slow else 0
         # A queue delays the whole window, so heavy pages among light ones are no sign of one.
-        is_queueing = self._slow_in_a_row >= max(_SAMPLE, 0 if is_load_cut else load)
+        is_queueing = self._slow_in_a_row >= max(_SAMPLE, window)
         if is_queueing and (not is_load_cut or _SLOW_FACTOR * self.typical < self._before_cut):
             # Little's law. The pages may just have got heavier, so it is trusted only so far in one step.
             served_at_once = self._baseline * sum(self._loads) / sum(self._seconds)

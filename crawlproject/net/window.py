@@ -121,7 +121,7 @@ class Window:
             self._latency.measure(seconds)
         if request.number <= self._cut_after:
             return
-        if is_page and (capacity := self._latency.judge(seconds, request.load, self._is_holding)):
+        if is_page and (capacity := self._latency.judge(seconds, request.load, self._slots, self._is_holding)):
             self._cut(request, now, capacity, capacity)
         elif self._is_holding:
             if now >= self._probe_at:

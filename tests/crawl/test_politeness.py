@@ -62,10 +62,13 @@ def test_a_retry_after_of_a_day_fails_the_page_instead_of_hanging(serve, product
 @pytest.mark.parametrize("concurrency", [1, 12])
 def test_concurrency_is_reached_and_never_passed(serve, product, concurrency):
     site = serve(star(24))
-    together = threading.Barrier(concurrency, timeout=30)
+    were_together = threading.Event()
 
     def when_all_are_here(hit):
-        together.wait()
+        # Only once: a site that goes on holding requests back looks overloaded.
+        if site.most_at_once >= concurrency:
+            were_together.set()
+        were_together.wait(30)
         return Answer(page(hit.path), delay=0.01)
 
     site.routes |= dict.fromkeys(list(site.routes)[1:], when_all_are_here)

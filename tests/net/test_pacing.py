@@ -80,7 +80,8 @@ def test_a_fast_site_reaches_90_percent_of_the_concurrency_and_never_more_than_a
 def test_trouble_that_is_not_from_load_costs_little_speed(concurrency, trouble):
     runs = crawls(concurrency, pages=2000, seconds=0.08, **trouble)
     assert all(run.lost == set(trouble.get("broken", ())) for run in runs)
-    assert mean(run.mean_load for run in runs) > 0.75 * concurrency
+    # By the requests in flight, as the time also holds the wait for the last retries.
+    assert mean(load for run in runs for _, load in run.starts) > 0.9 * concurrency
 
 
 def test_pages_that_hang_hold_up_no_others():
