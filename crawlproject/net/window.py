@@ -20,7 +20,7 @@ _CROWDED_REQUESTS = 20
 _LEAST_CAPACITY = 0.5
 # The time until a probe, in round trips. The first comes soon, because it also corrects a wrong estimate.
 _FIRST_HOLD = 8
-_HOLD_FACTOR = 3
+_HOLD_FACTOR = 5
 _LONGEST_HOLD = 64
 _LONGEST_HOLD_SECONDS = 30.0
 _SHORTEST_ROUND_TRIP = 0.02
