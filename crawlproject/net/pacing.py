@@ -37,10 +37,11 @@ class Pace:
     def __init__(self, concurrency: int, delay: float) -> None:
         self.delay = delay
         self.window = Window(concurrency)
+        # Only a host that has served a page, or called one unmodified, is waited for when it is down.
+        self.has_served = False
         # It has served pages, and now refuses all, even one at a time.
         self.is_down = False
         self._rate_limit = RateLimit()
-        self._has_served = False
         self._last_start = self._down_until = -math.inf
         self._streak: _Streak | None = None
 
@@ -83,7 +84,7 @@ class Pace:
         self.window.end(request, now)
 
     def served(self, request: Request, now: float, is_page: bool) -> None:
-        self._has_served |= is_page
+        self.has_served |= is_page
         if self._streak is not None and request.started_at >= self._streak.since:
             self.is_down, self._streak = False, None
         self._rate_limit.served(request.started_at, now)
@@ -102,7 +103,7 @@ class Pace:
             self._rate_limit.refused(request.started_at, now, asked_wait, is_first_try=request.previous is None)
         if not (self.in_flight or is_429) and min(streak.pages, streak.alone) >= REFUSALS_FOR_OVERLOAD:
             self._wait_out(streak, now)
-        elif not is_for_rate and (self._has_served or self.in_flight):
+        elif not is_for_rate and (self.has_served or self.in_flight):
             self.window.refused(request, max(now, self.paused_until), is_explicit)
 
     def excused_tries(self, request: Request | None) -> int:
@@ -122,7 +123,7 @@ class Pace:
     def _wait_out(self, streak: _Streak, now: float) -> None:
         """The host refuses us with nothing else of ours in flight, so this tells nothing of its capacity."""
         lasted, longest = now - streak.since, max(_LONGEST_OUTAGE, _OUTAGE_ROUND_TRIPS * self.window.round_trip)
-        self.is_down = self._has_served and lasted < longest
+        self.is_down = self.has_served and lasted < longest
         self.window.restart(now, self.is_down)
         if self.is_down:
             self._down_until = now + min(max(_SHORTEST_OUTAGE_PAUSE, lasted / 2), _LONGEST_OUTAGE_PAUSE)

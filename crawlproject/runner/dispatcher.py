@@ -118,9 +118,10 @@ class Dispatcher:
         if isinstance(outcome, Visit) and outcome.outcome == "failed":
             delay = self._react_to_failure(fetch, outcome, result, pace)
         elif fetch.purpose != "robots":
-            is_page = fetch.is_for_page and isinstance(outcome, Reply) and not was_in_browser
-            pace.served(request, now, is_page)
-            host.last_served = fetch if is_page else host.last_served
+            is_plain_page = fetch.is_for_page and not was_in_browser
+            pace.served(request, now, is_page=is_plain_page and isinstance(outcome, Reply))
+            if is_plain_page and (isinstance(outcome, Reply) or outcome.outcome == "unmodified"):
+                host.last_served, pace.has_served = fetch, True
         if delay is None:
             self._deliver(fetch, outcome)
         elif self._is_halted:
