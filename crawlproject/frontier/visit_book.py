@@ -26,7 +26,6 @@ class Fetch:
     entry: Entry | None = None
     tries: int = 0
     errors: tuple[str, ...] = ()
-    started_at: float = 0.0
     rung: Rung | None = None
     proxy: Proxy | None = None
     # Why it left the rung below, the proxies that were refused on this one, and whether no rung got past a bot check.
