@@ -36,12 +36,11 @@ class Inspection:
         self._stable_text = text_without(self._document, self._whole_text, UNSTABLE_TAGS)
         self.printed_length = printed_length(self._stable_text)
 
-    @cached_property
     def fingerprint(self) -> bytes:
         return fingerprint(self._document, self._stable_text, self.printed_length)
 
     def signature(self, url: str) -> Signature:
-        return signature_of(self._document, url, self._stable_text, self._prose_length, self.fingerprint)
+        return signature_of(self._document, url, self._stable_text, self._prose_length)
 
     def check_is_no_bot_check(self, reply: Reply) -> None:
         if self._is_html and self.printed_length < LONGEST_CHECK_TEXT and is_bot_check(reply):

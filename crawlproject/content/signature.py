@@ -10,10 +10,11 @@ from turbohtml import Document
 from xxhash import xxh3_64_hexdigest
 
 from crawlproject.model.urls import name_of, split
-from crawlproject.model.visits import LONGEST_NOTICE, FormKind, Signature
+from crawlproject.model.visits import FormKind, Signature
 
-# A longer text that is no notice is compared as it stands, which costs nothing more than its fingerprint.
-_LONGEST_MASKED_TEXT = 6000
+# Few walls are longer, and most pages are. Such a text only loses its hexadecimal digits, which is far quicker.
+_LONGEST_MASKED_TEXT = 4000
+_HEXADECIMAL = string.hexdigits.encode()
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _ASCII = bytes(range(128))
 _CODE_BYTES = (string.ascii_letters + "-").encode()
@@ -24,24 +25,22 @@ _TYPED_FIELDS = ("text", "email", "tel", "number", "search", "url")
 _BESIDE_CONTENT = "nav, header, footer, aside, dialog, [hidden]"
 
 
-def signature_of(document: Document, url: str, text: str, length: int, fingerprint: bytes) -> Signature:
+def signature_of(document: Document, url: str, text: str, length: int) -> Signature:
     """`text` is the page's without menus and footers, and `length` counts the part of it that is outside links."""
     title_element, heading = document.select_one("head > title"), document.select_one("h1")
     title = title_element.text if title_element else ""
     headline = (heading.text.strip() if heading else "") or title.strip()
     name = unquote(name_of(url))
-    is_short = length < LONGEST_NOTICE
-    if is_short or len(text) < _LONGEST_MASKED_TEXT:
-        pictures = [image.attr("data-src") or image.attr("src") or "" for image in document.iter_elements(("img",))]
+    text = text.replace(title, "", 1)
+    if length < _LONGEST_MASKED_TEXT:
+        sources = (image.attr("data-src") or image.attr("src") or "" for image in document.iter_elements(("img",)))
         # Relative addresses and cache breakers differ from URL to URL.
-        names = " ".join(picture.partition("?")[0].rpartition("/")[2] for picture in pictures)
-        body = _without_address(text.replace(title, "", 1), url, name).encode(errors="replace")
-        pictured = _digest(names)
-        exact, wording = xxh3_64_hexdigest(body + pictured.encode()), _digest(_masked(body) + pictured.encode())
-        form = form_kind(document)
+        pictures = _digest(" ".join(source.partition("?")[0].rpartition("/")[2] for source in sources)).encode()
+        body = _without_address(text, url, name).encode(errors="replace")
+        exact, wording, form = _digest(body + pictures), _digest(_masked(body) + pictures), form_kind(document)
     else:
-        exact = wording = fingerprint[:8].hex()
-        form = None
+        body = text.encode(errors="replace")
+        exact, wording, form = _digest(body), _digest(body.translate(None, _HEXADECIMAL)), None
     return Signature(exact, wording, _digest(headline), length, _is_named(headline, url, name), form)
 
 

@@ -133,7 +133,7 @@ class Frontier:
             elif entry.depth is not None:
                 deepest_sure = min(deepest_sure, entry.depth + 1)
         self._settlement.restore_unreached()
-        self.walls.finish(self._settlement.last_item)
+        self.walls.finish()
 
     def retract(self, page: Entry, error: PageError) -> None:
         """A page that was to be returned could not be converted."""

@@ -51,6 +51,10 @@ class Ledger:
     def size(self) -> int:
         return len(self._states)
 
+    @property
+    def waiting(self) -> int:
+        return self._progress.waiting
+
     def number(self, key: str) -> int:
         """How many URLs were seen before this one, or -1 if it was not seen."""
         return self._decided.get(key, self._provisional.get(key, -1))

@@ -51,7 +51,7 @@ class Settlement:
         self._returned_by_fingerprint = published.urls_by_fingerprint
         self._navigation_by_fingerprint: dict[bytes, str] = {}
         self._put_back: set[str] = set()
-        self.last_item = 0
+        self._items = 0
 
     def settle(self, entry: Entry, arrival: Arrival) -> list[Entry]:
         """Returns the entries that join the queue."""
@@ -149,8 +149,8 @@ class Settlement:
         return self._progress.returned + len(self._published.awaited) < (self._spec.max_items or math.inf)
 
     def _return(self, page: Entry) -> None:
-        self.last_item += 1
-        page.item = self.last_item
+        self._items += 1
+        page.item = self._items
         self._ledger.write(page, "returned")
 
     def _copy_of(self, page: Entry, fingerprint: bytes, is_wanted: bool) -> str | None:

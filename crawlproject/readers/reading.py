@@ -55,7 +55,7 @@ def read_page(url: str, reply: Reply, order: ReadOrder) -> Reading:
 
         outline = outline._replace(features=describe_page(page, links))
     outline = outline._replace(signature=list(inspection.signature(url)._replace(is_rendered=is_rendered)))
-    visit = visit._replace(fingerprint=inspection.fingerprint, outline=outline.pack()).in_part(reply.shortfall)
+    visit = visit._replace(fingerprint=inspection.fingerprint(), outline=outline.pack()).in_part(reply.shortfall)
     content = extraction = None
     # Before the conversion, which consumes the tree.
     if order.extraction is not None:

@@ -9,8 +9,8 @@ from crawlproject.model.jobs import Job, Outputs, Progress
         ({}, None, 0, 0, 0, True),
         ({}, "max_pages", 0, 0, 3, False),
         ({"max_pages": 10_000}, "max_pages", 0, 0, 0, False),
-        ({}, None, 5, 0, 0, False),
-        ({}, None, 6, 0, 3, False),
+        ({}, None, 1, 0, 3, False),
+        ({"max_pages": 100}, "max_pages", 1, 0, 3, False),
         ({}, None, 50, 50, 0, True),
     ],
 )

@@ -28,6 +28,15 @@ class Answer(NamedTuple):
         return self.signature is not None and self.signature.length < LONGEST_NOTICE
 
     @property
+    def is_notice(self) -> bool:
+        """A request for consent can be long, but has a form with nothing to type in."""
+        return self.is_short or (self.signature is not None and self.signature.form == "choice")
+
+    @property
+    def is_rendered(self) -> bool:
+        return self.signature is not None and self.signature.is_rendered
+
+    @property
     def wording(self) -> str | None:
         return self.signature and self.signature.wording
 
@@ -61,7 +70,9 @@ class Answer(NamedTuple):
 def answer_of(url: str, redirects: Sequence[Visit], last: Visit | None, outline: Outline | None = None) -> Answer:
     """`last` is what the redirects led to, if that was requested."""
     answer = Answer()
-    if away := next((hop for hop in redirects if leads_away(url, hop.detail or "")), None):
+    hops = [hop for hop in redirects if leads_away(url, hop.detail or "")]
+    # An old address leads to its page for good, and that page may then lead to a wall.
+    if away := next((hop for hop in hops if hop.http_status not in PERMANENT_REDIRECTS), hops[0] if hops else None):
         is_temporary = away.http_status not in PERMANENT_REDIRECTS
         # The query of a temporary redirect tends to name the page to come back to.
         answer = Answer(url_key(away.detail or "", ignore_query=is_temporary), is_temporary)

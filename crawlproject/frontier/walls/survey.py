@@ -12,6 +12,7 @@ _EXAMPLES = 5
 # With a password field under more headlines than this, the field is part of the site's layout.
 _MOST_SIGN_IN_PAGES = 3
 _MOST_PATTERNS = 10_000
+_FEWEST_MENU_LINKS = 5
 
 
 class SiteSurvey:
@@ -22,10 +23,12 @@ class SiteSurvey:
         self.has_real_404s = False
         # By pattern and by site: the URLs of the first pages that differ, by their wording.
         self._examples: dict[str, dict[str, str]] = {}
+        self._pages_with_menu = 0
         self._sign_in_headlines: set[str | None] = set()
 
     def add(self, url: str, pattern: str, answer: Answer, is_start: bool) -> None:
         self.url_count += 1
+        self._pages_with_menu += len(answer.links) >= 2 * _FEWEST_MENU_LINKS
         if len(self.urls_by_pattern) < _MOST_PATTERNS or pattern in self.urls_by_pattern:
             self.urls_by_pattern[pattern] += 1
             if answer.wording and answer.place is None and not is_start:
@@ -39,13 +42,18 @@ class SiteSurvey:
     def has_sign_in_box(self) -> bool:
         return len(self._sign_in_headlines) > _MOST_SIGN_IN_PAGES
 
+    def lacks_theme(self, answer: Answer) -> bool:
+        """Whether it is a short page without the menu that most of the site's pages have."""
+        is_bare = answer.is_short and len(answer.links) < _FEWEST_MENU_LINKS
+        return is_bare and 2 * self._pages_with_menu > self.url_count
+
     def siblings_of(self, suspect: Suspect) -> list[str]:
         """Pages of its pattern that gave something else."""
         return self._others(suspect.probe.pattern, suspect)
 
     def others_than(self, suspect: Suspect) -> list[str]:
         """Pages anywhere on its site that gave something else. The start page is not among them."""
-        return self._others(split(suspect.entry.url).site, suspect)
+        return self._others(split(suspect.url).site, suspect)
 
     def _others(self, name: str, suspect: Suspect) -> list[str]:
         return [url for wording, url in self._examples.get(name, {}).items() if wording != suspect.answer.wording]

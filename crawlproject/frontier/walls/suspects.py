@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from crawlproject.frontier.ledger import Entry
 from crawlproject.frontier.walls.answers import Answer
 from crawlproject.frontier.walls.probes import Probe
-from crawlproject.model.urls import name_of
+from crawlproject.model.urls import is_sign_in_url, name_of
 
 # A group is judged by its first members, so that judging it again for each new one costs little.
 _SAMPLE = 20
+# The rows of earlier members have been published.
+_MOST_MEMBERS = 1000
+_MOST_REMEMBERED = 2000
+
+_Value = TypeVar("_Value")
 
 
 class Verdict(NamedTuple):
@@ -21,9 +26,18 @@ class Verdict(NamedTuple):
     detail: str
 
 
+class Position(NamedTuple):
+    """How far the crawl was before a URL was settled: the URLs judged, the items, and the URLs seen."""
+
+    urls: int
+    items: int
+    seen: int
+
+
 @dataclass(slots=True, eq=False)
 class Suspect:
-    # The URL that was asked for, and the record that has its content. They differ after a redirect.
+    url: str
+    # The record of the URL, and the record whose row stands or falls with it. They differ after a redirect.
     entry: Entry
     page: Entry | None
     answer: Answer
@@ -32,31 +46,52 @@ class Suspect:
     visit_keys: list[str]
     probe: Probe
     group: Group
-    # How many URLs had been settled before it, how many items there were, and how many URLs had been seen.
-    position: int
-    items_before: int
-    known_before: int
+    position: Position
+    # It gave the same in an earlier job. It is then no member of its group, and no wall.
+    is_unchanged: bool = False
     verdict: Verdict | None = None
+
+    def forget_links(self) -> None:
+        """Only its own review needs them, and its group may keep it for long."""
+        self.answer = self.answer._replace(links=())
+        self.earlier = self.earlier and self.earlier._replace(links=())
 
     @property
     def is_start(self) -> bool:
         return self.entry.role == "start"
 
     @property
+    def is_own(self) -> bool:
+        """Whether it is past suspicion. A wall does not carry the name of the page that it stands for."""
+        answer, signature = self.answer, self.answer.signature
+        if answer.place and not (answer.is_temporary or self.earlier or self.is_start):
+            return True
+        if signature is None or not signature.is_named or answer.asks_to_sign_in or answer.reason or self.is_start:
+            return False
+        if answer.place:
+            return name_of(self.entry.key).rpartition("-")[2] == name_of(answer.place).rpartition("-")[2]
+        if signature.form == "name" and is_sign_in_url(self.url):
+            return False
+        return self.earlier is None or self.earlier.headline in (None, signature.headline)
+
+    @property
     def has_lost_identity(self) -> bool:
-        """It was a page of its own, and now leads elsewhere for a time, or is short and has another headline."""
+        """It was a page of its own, and now leads elsewhere for a time, or has another headline."""
         if self.earlier is None:
             return False
         if self.answer.is_temporary and self.answer.place != self.earlier.place:
             return True
-        return self.answer.is_short and self.answer.headline != self.earlier.headline
+        # A page that was stored in format 1 has no headline to compare with.
+        is_comparable = self.earlier.signature is not None or self.answer.is_short
+        return is_comparable and self.answer.headline != self.earlier.headline
 
 
 @dataclass(slots=True, eq=False)
 class Group:
     """URLs that gave the same answer."""
 
-    members: list[Suspect] = field(default_factory=list)
+    size: int = 0
+    members: deque[Suspect] = field(default_factory=lambda: deque(maxlen=_MOST_MEMBERS))
     # The first members with a name of their own, and the first that had another answer of their own before.
     named: dict[str, Suspect] = field(default_factory=dict)
     replaced: dict[object, Suspect] = field(default_factory=dict)
@@ -66,14 +101,38 @@ class Group:
     # It holds for every member that is found later too.
     wall: Verdict | None = None
     is_missing_page: bool = False
+    # A good page has been requested again to see whether it joins the group.
+    was_controlled: bool = False
 
     def add(self, suspect: Suspect) -> None:
+        self.size += 1
         self.members.append(suspect)
         self.patterns[suspect.probe.pattern] += 1
         if len(self.named) < _SAMPLE:
             self.named.setdefault(name_of(suspect.entry.key.partition("?")[0]) + _identifier(suspect), suspect)
         if (earlier := suspect.earlier) and len(self.replaced) < _SAMPLE:
             self.replaced.setdefault(earlier.fingerprint or earlier.place, suspect)
+
+
+class Groups:
+    """The most recent ones."""
+
+    def __init__(self) -> None:
+        self._groups: OrderedDict[str, Group] = OrderedDict()
+
+    def of(self, answer: Answer, is_by_place: bool) -> Group:
+        """URLs that lead to a page of its own are grouped by that place, so that the page does not fall with them."""
+        identity = (None if is_by_place else answer.wording) or answer.place or ""
+        group = self._groups.get(identity) or Group()
+        remember(self._groups, identity, group)
+        return group
+
+
+def remember(known: OrderedDict[str, _Value], key: str, value: _Value) -> None:
+    known[key] = value
+    known.move_to_end(key)
+    if len(known) > _MOST_REMEMBERED:
+        known.popitem(last=False)
 
 
 def _identifier(suspect: Suspect) -> str:

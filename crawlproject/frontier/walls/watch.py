@@ -2,34 +2,32 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict, deque
+import sys
+from collections import deque
 from collections.abc import Callable, Container
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawlproject.frontier.ledger import Entry, Ledger
 from crawlproject.frontier.routes import Arrival
 from crawlproject.frontier.visit_book import Fetch, VisitBook
-from crawlproject.frontier.walls.answers import Answer, answer_of
 from crawlproject.frontier.walls.checks import Checks, History, Steps
+from crawlproject.frontier.walls.evidence import Evidence
 from crawlproject.frontier.walls.probes import Probe, probe_for
 from crawlproject.frontier.walls.review import Review
+from crawlproject.frontier.walls.sightings import Sighting, Sightings
 from crawlproject.frontier.walls.survey import SiteSurvey
-from crawlproject.frontier.walls.suspects import Group, Suspect, Verdict
+from crawlproject.frontier.walls.suspects import Groups, Position, Suspect, Verdict
 from crawlproject.model.jobs import GONE_STATUSES, Progress, Skip
-from crawlproject.model.urls import is_sign_in_url, name_of
 from crawlproject.model.visits import Outline, Rejection
 from crawlproject.scope.rules import LinkRules
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
 
-# A suspect is reviewed after this many more URLs. One that lost its identity then still waits for others like it.
+# A suspect is reviewed after this many more URLs. A doubtful one then still waits for others like it.
 _REVIEW_AFTER = 12
 _RELEASE_AFTER = 500
-_MOST_GROUPS = 2000
 _UNCHECKED = Verdict("unchecked", "the job was stopped before the page could be checked")
-
-_Value = TypeVar("_Value")
 
 
 class Memory(NamedTuple):
@@ -59,10 +57,9 @@ class WallWatch:
         self._memory = memory
         self._survey = SiteSurvey()
         self._checks = Checks(rules, book, memory.history)
-        self._review = Review(spec, rules, ledger, self._survey, self._checks)
-        self._groups: OrderedDict[str, Group] = OrderedDict()
-        # The answers at the ends of redirects, for the later URLs that lead there and so are not fetched.
-        self._targets: OrderedDict[str, Answer] = OrderedDict()
+        self._review = Review(Evidence(spec, rules, ledger, self._survey, self._checks))
+        self._sightings = Sightings(self._checks)
+        self._groups = Groups()
         self._unreviewed: deque[Suspect] = deque()
         self._lingering: deque[Suspect] = deque()
         self._unprobed: deque[Probe] = deque()
@@ -75,7 +72,9 @@ class WallWatch:
         """The items up to this number may be published."""
         if self.missed_start:
             return 0
-        return min((line[0].items_before for line in (self._unreviewed, self._lingering) if line), default=self._items)
+        return min(
+            (line[0].position.items for line in (self._unreviewed, self._lingering) if line), default=self._items
+        )
 
     @property
     def has_lingering(self) -> bool:
@@ -96,46 +95,37 @@ class WallWatch:
         was_published: bool = False,
     ) -> None:
         """`page` is the record that has the content, if the entry led to any."""
-        items_before, known_before = self._items, self._known
+        before = Position(self._survey.url_count, self._items, self._known)
         self._items, self._known = (page and page.item) or self._items, self._ledger.size
-        url = arrival.redirects[0].visit.url if arrival.redirects else entry.url
-        answer = answer_of(url, [hop.visit for hop in arrival.redirects], arrival.visit, outline)
-        if answer.place and arrival.visit is None and (target := self._targets.get(arrival.key)):
-            answer = target._replace(place=answer.place, is_temporary=answer.is_temporary)
-        if entry.is_read_again or not (answer.place or answer.signature):
+        if entry.is_read_again:
             return
+        is_trusted = was_published or (page is not None and arrival.visit_key in self._memory.cached)
+        for sighting in self._sightings.of(entry, arrival, page, outline):
+            self._take(sighting, before, is_trusted and sighting.page is not None)
+
+    def _take(self, sighting: Sighting, before: Position, is_trusted: bool) -> None:
+        url, entry, page, answer, visit_keys, is_borrowed = sighting
         probe = probe_for(url, self._rules.area.folder)
         self._survey.add(url, probe.pattern, answer, entry.role == "start")
         if self._spec.since and self._survey.urls_by_pattern[probe.pattern] == 2:
             # The next run needs to know what a missing page looks like while the site is well.
             self._unprobed.append(probe)
-        visit_keys = [hop.key for hop in arrival.redirects] + [arrival.visit_key] * (page is not None)
         earlier = self._checks.earlier_answer(url, entry.key, answer.fingerprint)
         is_replaced = earlier is not None and answer.replaces(earlier)
-        group = self._group_of(answer)
-        suspect = Suspect(
-            entry,
-            page,
-            answer,
-            earlier if is_replaced else None,
-            visit_keys,
-            probe,
-            group,
-            self._survey.url_count,
-            items_before,
-            known_before,
-        )
-        is_trusted = was_published or (page is not None and arrival.visit_key in self._memory.cached)
-        if is_trusted or (earlier and not is_replaced) or _is_own(suspect):
+        group = self._groups.of(answer, is_by_place=page is None and not is_borrowed)
+        suspect = Suspect(url, entry, page, answer, earlier if is_replaced else None, visit_keys, probe, group, before)
+        if is_trusted or suspect.is_own:
             group.has_original = True
             return
-        if answer.place and page:
-            if self._is_real_page(page, answer, entry):
-                suspect.page, group.has_original = None, True
-                visit_keys.pop()
-            _remember(self._targets, arrival.key, answer)
-        group.has_original |= (suspect.is_start and not is_replaced) or (answer.signature is None and not answer.reason)
-        group.add(suspect)
+        if earlier and not is_replaced:
+            group.has_original = suspect.is_unchanged = True
+            # An earlier job may have let a soft 404 through.
+            if answer.place or not answer.is_short:
+                return
+        else:
+            leads_to_real_page = page is None and not is_borrowed and not answer.reason
+            group.has_original |= (suspect.is_start and not is_replaced) or leads_to_real_page
+            group.add(suspect)
         self._unreviewed.append(suspect)
 
     def advance(self, request: Callable[[Fetch], None] | None, is_last: bool) -> bool:
@@ -158,15 +148,15 @@ class WallWatch:
             self._lingering.popleft()
         return self._progress.returned < returned
 
-    def finish(self, items: int) -> None:
-        """Decide on what is left, without the checks that are still under way. `items` is the last item's number."""
+    def finish(self) -> None:
+        """Decide on what is left, without the checks that are still under way."""
         if self._steps is not None:
             self._steps.close()
         self._steps = self._awaited = None
         self._unprobed.clear()
         self.advance(None, is_last=True)
         self._lingering.clear()
-        self._items = items
+        self._items = sys.maxsize
 
     @property
     def pending_checks(self) -> int:
@@ -182,12 +172,14 @@ class WallWatch:
 
     def _decide(self, suspect: Suspect) -> Steps[None]:
         group = suspect.group
-        verdict = suspect.verdict or group.wall
+        verdict = suspect.verdict or (None if suspect.is_unchanged else group.wall)
         try:
             verdict = verdict or (yield from self._review.verdict_on(suspect))
         except GeneratorExit:
             # A stop came first. What looks like no other page is let through.
             verdict = _UNCHECKED if suspect.earlier or len(group.named) > 1 else None
+        if suspect.is_unchanged and verdict and verdict.reason != "soft_404":
+            verdict = None
         if verdict and verdict.reason == "wall" and not group.wall:
             group.wall = verdict
             for member in group.members:
@@ -195,9 +187,16 @@ class WallWatch:
                     self._overturn(member, verdict)
         elif verdict:
             self._overturn(suspect, verdict)
-        elif suspect.page and suspect.page.item and suspect.has_lost_identity:
+        elif suspect.page and suspect.page.item and self._is_doubtful(suspect):
             self._lingering.append(suspect)
-        self._unreviewed.popleft()
+        self._unreviewed.popleft().forget_links()
+
+    def _is_doubtful(self, suspect: Suspect) -> bool:
+        """Whether a few more URLs with its answer would be enough to take it for a wall."""
+        if suspect.has_lost_identity or suspect.group.has_original:
+            return suspect.has_lost_identity
+        answer = suspect.answer
+        return len(suspect.group.named) > 1 or answer.is_temporary or self._survey.lacks_theme(answer)
 
     def _overturn(self, suspect: Suspect, verdict: Verdict) -> None:
         entry, page = suspect.entry, suspect.page
@@ -210,7 +209,8 @@ class WallWatch:
             reason = "credentials_expired"
         for key in suspect.visit_keys:
             self._memory.reject(Rejection(key, reason, detail))
-        if page is not None:
+        # The end of a redirect may have been judged for itself already.
+        if page is not None and (page is entry or page.state != "failed"):
             self._memory.retract(page)
             page.item = None
             if page is not entry:
@@ -230,40 +230,5 @@ class WallWatch:
             self._progress.walled += verdict.reason == "wall"
             self.missed_start = entry if suspect.is_start else self.missed_start
 
-    def _group_of(self, answer: Answer) -> Group:
-        identity = answer.wording or answer.place or ""
-        group = self._groups.get(identity) or Group()
-        _remember(self._groups, identity, group)
-        return group
-
-    def _is_real_page(self, page: Entry, answer: Answer, entry: Entry) -> bool:
-        """Whether the end of a redirect is a page in its own right, whatever the redirect means."""
-        if answer.asks_to_sign_in or entry.role == "start":
-            return False
-        earlier = self._checks.earlier_answer(page.url, page.key, answer.fingerprint)
-        is_linked = entry.state == "skipped"
-        return not Answer(None, False, *answer[2:]).replaces(earlier) if earlier else is_linked
-
     def _is_past(self, suspect: Suspect, distance: int) -> bool:
-        return self._survey.url_count - suspect.position >= distance
-
-
-def _is_own(suspect: Suspect) -> bool:
-    """A wall does not carry the name of the page that it stands for."""
-    answer, signature = suspect.answer, suspect.answer.signature
-    if signature is None or not signature.is_named or answer.asks_to_sign_in or answer.reason or suspect.is_start:
-        return False
-    if answer.place:
-        has_kept_name = name_of(suspect.entry.key).rpartition("-")[2] == name_of(answer.place).rpartition("-")[2]
-        return has_kept_name or not (answer.is_temporary or suspect.earlier)
-    if signature.form == "name" and is_sign_in_url(suspect.entry.url):
-        return False
-    earlier = suspect.earlier and suspect.earlier.signature
-    return not earlier or earlier.headline == signature.headline
-
-
-def _remember(known: OrderedDict[str, _Value], key: str, value: _Value) -> None:
-    known[key] = value
-    known.move_to_end(key)
-    if len(known) > _MOST_GROUPS:
-        known.popitem(last=False)
+        return self._survey.url_count - suspect.position.urls >= distance

@@ -1,0 +1,80 @@
+"""The questions that every test of a suspect asks of the site."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from crawlproject.frontier.ledger import Ledger
+from crawlproject.frontier.walls.answers import Answer
+from crawlproject.frontier.walls.checks import Checks, Steps
+from crawlproject.frontier.walls.survey import SiteSurvey
+from crawlproject.frontier.walls.suspects import Suspect, Verdict
+from crawlproject.scope.rules import LinkRules
+
+if TYPE_CHECKING:
+    from crawlproject.model.spec import JobSpec
+
+# Counts of URLs with one answer. The first is enough where they are most of their kind.
+FEW, MANY = 3, 5
+HAS_SPREAD = "so does a page that was whole a moment ago"
+_CONTROLS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A control is a page that is known to have content of its own, requested again to see if it still has."""
+
+    spec: JobSpec
+    rules: LinkRules
+    ledger: Ledger
+    survey: SiteSurvey
+    checks: Checks
+
+    def again(self, suspect: Suspect) -> Steps[Answer]:
+        return self.checks.ask(suspect.url, f"again {suspect.entry.key}")
+
+    def control(self, suspect: Suspect, url: str) -> Steps[Answer]:
+        return self.checks.ask(url, f"{suspect.entry.key} {url}")
+
+    def is_any_alive(self, suspect: Suspect, controls: Sequence[str]) -> Steps[bool]:
+        for url in controls:
+            answer = yield from self.control(suspect, url)
+            if answer.signature is not None and not suspect.answer.is_like(answer):
+                return True
+        return False
+
+    def has_spread(self, suspect: Suspect) -> Steps[bool]:
+        """Whether a page that gave its own content in this run gives the suspect's answer now."""
+        controls = self.survey.siblings_of(suspect) or self.survey.others_than(suspect)
+        return bool(controls) and suspect.answer.is_like((yield from self.control(suspect, controls[0])))
+
+    def has_varying_numbers(self, suspect: Suspect) -> Steps[bool]:
+        """A number that differs between two requests for one URL is a reference, and no content."""
+        first = next(iter(suspect.group.named.values()), suspect)
+        before, after = first.answer.signature, (yield from self.again(first)).signature
+        return before is not None and (after is None or after.exact != before.exact)
+
+    def are_same(self, members: Sequence[Suspect]) -> Steps[bool]:
+        """The members have one wording, and so are one page unless their numbers are what they have to say."""
+        now = [member.answer.signature for member in members if member.answer.signature]
+        before = [member.earlier.signature for member in members if member.earlier and member.earlier.signature]
+        has_one_headline = len({signature.headline for signature in now}) <= 1
+        if len({signature.exact for signature in now}) <= 1:
+            return has_one_headline or all(member.earlier for member in members)
+        if not has_one_headline and not (before and all(member.has_lost_identity for member in members)):
+            return False
+        had_own_wording = len({signature.wording for signature in before}) > 1
+        has_lost_headlines = has_one_headline and len({signature.headline for signature in before}) > 1
+        return had_own_wording or has_lost_headlines or (yield from self.has_varying_numbers(members[0]))
+
+
+def wall(answer: Answer, evidence: str) -> Verdict:
+    what = f"it redirects to {answer.place}" if answer.place else "it shows a notice in the place of the page"
+    return Verdict("wall", f"{what}; {evidence}")
+
+
+def some_of(urls: Sequence[str]) -> list[str]:
+    """The first, the last and one between."""
+    return list(dict.fromkeys(urls[index * (len(urls) - 1) // (_CONTROLS - 1)] for index in range(_CONTROLS) if urls))

@@ -1,0 +1,84 @@
+"""An answer that the site also gives for a URL that cannot exist is a soft 404, or else a wall."""
+
+from __future__ import annotations
+
+from crawlproject.frontier.walls.answers import Answer
+from crawlproject.frontier.walls.checks import Steps
+from crawlproject.frontier.walls.evidence import FEW, HAS_SPREAD, Evidence, some_of, wall
+from crawlproject.frontier.walls.probes import probe_for, site_probe
+from crawlproject.frontier.walls.suspects import Suspect, Verdict
+
+_MISSING = Verdict("soft_404", "the site gives the same answer for an address that cannot exist")
+
+
+def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+    if not _may_be_missing(evidence, suspect):
+        return None
+    probed = yield from evidence.checks.probe(suspect.probe)
+    if probed is None or not (yield from _is_same(evidence, suspect, probed)):
+        return None
+    if suspect.earlier:
+        return (yield from _judge_known_page(evidence, suspect, probed))
+    return _MISSING if suspect.group.is_missing_page else (yield from _judge_new_page(evidence, suspect))
+
+
+def _may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
+    answer, signature = suspect.answer, suspect.answer.signature
+    # An app's router may show its first view for any address.
+    if answer.asks_to_sign_in or (suspect.is_start and (evidence.spec.depth != 0 or answer.is_rendered)):
+        return False
+    if suspect.earlier:
+        return answer.is_short or answer.place is not None
+    is_named = signature is not None and signature.is_named and answer.place is None
+    is_duplicate = suspect.group.has_original and not (suspect.is_start or suspect.is_unchanged)
+    return answer.is_short and not is_named and (suspect.group.is_missing_page or not is_duplicate)
+
+
+def _is_same(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[bool]:
+    answer = suspect.answer
+    if not answer.is_like(probed):
+        return False
+    if answer.signature is None or probed.signature is None or suspect.has_lost_identity:
+        return True
+    if answer.headline != probed.headline:
+        return False
+    return answer.signature.exact == probed.signature.exact or (yield from evidence.has_varying_numbers(suspect))
+
+
+def _judge_new_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+    answer, group, survey = suspect.answer, suspect.group, evidence.survey
+    if not (controls := survey.siblings_of(suspect)):
+        if len(group.named) >= FEW and 2 * group.size > survey.url_count:
+            return wall(answer, "so do most of the site's URLs, and one that cannot exist")
+        # The parts of the URL that the probe changed may be ones that the site ignores.
+        anywhere = yield from evidence.checks.probe(site_probe(suspect.url))
+        if len(group.named) < FEW and not (anywhere and answer.is_like(anywhere)):
+            return None
+        controls = survey.others_than(suspect)
+    if controls and not (yield from evidence.is_any_alive(suspect, controls[:1])):
+        return wall(answer, HAS_SPREAD)
+    group.is_missing_page = True
+    return _MISSING
+
+
+def _judge_known_page(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[Verdict]:
+    """It is gone only if that is how the site always says so, or if the rest of its part of the site works."""
+    answer, survey = suspect.answer, evidence.survey
+    usual = evidence.checks.earlier_probe(suspect.probe)
+    if usual is not None and not usual.is_like(probed) and (usual.headline or "") != probed.headline:
+        return wall(answer, "so does an address that cannot exist, which used to get another answer")
+    # A session that has expired may lead to the same place as a missing page.
+    if usual is None or answer.place is not None:
+        controls = survey.siblings_of(suspect)[:1] or some_of(_earlier_siblings(evidence, suspect))
+        if not (yield from evidence.is_any_alive(suspect, controls or survey.others_than(suspect)[:1])):
+            return wall(answer, "so do an address that cannot exist, and pages that were whole before")
+    if not answer.is_like((yield from evidence.again(suspect))):
+        return wall(answer, "a moment later it gave another answer")
+    return _MISSING
+
+
+def _earlier_siblings(evidence: Evidence, suspect: Suspect) -> list[str]:
+    pattern, folder = suspect.probe.pattern, evidence.rules.area.folder
+    members = {member.url for member in suspect.group.named.values()}
+    urls = evidence.checks.earlier_pages(pattern.partition("*")[0].partition("?")[0])
+    return [url for url in urls if url not in members and probe_for(url, folder).pattern == pattern]
