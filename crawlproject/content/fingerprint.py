@@ -11,7 +11,7 @@ from xxhash import xxh3_128_digest
 UNSTABLE_TAGS = ("nav", "footer", "script", "style")
 _TELLING_TAGS = ("img", "video", "audio", "source", "iframe", "frame", "embed", "object", "option", "input", "script")
 # So little text does not tell pages apart, so their links count too.
-_SHORT_TEXT = 200
+SHORT_TEXT = 200
 _LINK_PARAMETERS = re.compile(r"[?;].*", re.DOTALL)
 
 
@@ -28,6 +28,11 @@ def fingerprint(document: Document, stable_text: str, printed_length: int) -> by
                 marks.append(element.attr("value") or element.text)
         else:
             marks.append(element.attr("data-src") or element.attr("src") or element.attr("data") or "")
-    if printed_length < _SHORT_TEXT:
-        marks += [_LINK_PARAMETERS.sub("", anchor.attr("href") or "") for anchor in document.iter_elements(("a",))]
+    if printed_length < SHORT_TEXT:
+        marks += link_targets(document)
     return xxh3_128_digest("\0".join([stable_text, *marks]).encode(errors="replace"))
+
+
+def link_targets(document: Document) -> list[str]:
+    """As they are written, less their parameters, which may hold a session id."""
+    return [_LINK_PARAMETERS.sub("", anchor.attr("href") or "") for anchor in document.iter_elements(("a",))]

@@ -9,6 +9,8 @@ from urllib.parse import quote, unquote
 from turbohtml import Document
 from xxhash import xxh3_64_hexdigest
 
+from crawlproject.content.fingerprint import SHORT_TEXT, link_targets
+from crawlproject.content.visible_text import printed_length
 from crawlproject.model.urls import name_of, split
 from crawlproject.model.visits import FormKind, Signature
 
@@ -36,6 +38,8 @@ def signature_of(document: Document, url: str, text: str, length: int) -> Signat
         sources = (image.attr("data-src") or image.attr("src") or "" for image in document.iter_elements(("img",)))
         # Relative addresses and cache breakers differ from URL to URL.
         pictures = _digest(" ".join(source.partition("?")[0].rpartition("/")[2] for source in sources)).encode()
+        if printed_length(text) < SHORT_TEXT:
+            text = " ".join([text, *link_targets(document)])
         body = _without_address(text, url, name).encode(errors="replace")
         exact, wording, form = _digest(body + pictures), _digest(_masked(body) + pictures), form_kind(document)
     else:

@@ -67,6 +67,8 @@ class RemovalProof:
         destination = self._findings.destination(key, self._rules)
         if destination in self._returned and destination not in self._known_pages:
             return True
+        if (end := self._findings.get(destination)) and end.outcome == "failed" and not end.is_gone:
+            return False
         return any(self._baseline.visit(version).outcome == "redirect" for version in self._earlier[key])
 
     def _leads_of(self, key: str) -> list[str]:

@@ -115,5 +115,7 @@ def test_no_sequence_of_bad_nights_loses_a_file_or_removes_a_live_page(serve, pr
     night(), night()
     last = night()
     assert [last["changes"][name] for name in ("new", "changed", "removed")] == [0, 0, 0], story
-    assert [path for path, text in mirrored(product).items() if MARK not in text] == [], story
+    # A page that has become a duplicate is not proven gone, and keeps its file.
+    duplicates = {path_of(record["url"]) for record in last["skipped"] if record["reason"] == "duplicate_page"}
+    assert {path for path, text in mirrored(product).items() if MARK not in text} <= duplicates, story
     assert set(last["failed_by_reason"]) <= {"not_found", "soft_404", "redirect_loop"}, story

@@ -61,6 +61,9 @@ class Checks:
             probed[probe.pattern] = None if is_fenced_off else (yield from self.ask(probe.url, probe.pattern))
         return probed.get(probe.pattern)
 
+    def has_probed(self, probe: Probe) -> bool:
+        return probe.url is None or probe.pattern in self._probed.get(split(probe.url).site, ())
+
     def earlier_probe(self, probe: Probe) -> Answer | None:
         """What it gave in the last job that met no wall."""
         redirects: list[Visit] = []

@@ -9,7 +9,8 @@ from crawlproject.frontier.walls.suspects import Group, Suspect, Verdict
 
 def compare_with_group(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
     group, answer = suspect.group, suspect.answer
-    replaced, named = list(group.replaced.values()), list(group.named.values())
+    replaced = [member for member in group.replaced.values() if suspect.earlier and not member.verdict]
+    named = list(group.named.values())
     is_moved = answer.place is not None and not answer.is_temporary
     # Pages do get merged for good, and long ones get copied.
     needed = FEW if is_moved or not (answer.place or answer.is_short) else 2

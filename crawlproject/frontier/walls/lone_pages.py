@@ -68,8 +68,10 @@ def check_again(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
         return None
     again = yield from evidence.again(suspect)
     is_as_before = again.place == earlier.place and (again.place or again.headline == earlier.headline)
-    if not answer.is_like(again) and again.reason is None and (is_as_before or not again.replaces(earlier)):
-        return wall(answer, "a moment later it had its earlier content again")
+    # Some pages have another headline at each request, and those are pages every time.
+    is_no_page = again.signature is None and answer.place is None
+    if not answer.is_like(again) and (is_as_before or is_no_page or not again.replaces(earlier)):
+        return wall(answer, "a moment later it gave another answer")
     return wall(answer, HAS_SPREAD) if (yield from evidence.has_spread(suspect)) else None
 
 

@@ -12,7 +12,7 @@ _MISSING = Verdict("soft_404", "the site gives the same answer for an address th
 
 
 def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
-    if not _may_be_missing(evidence, suspect):
+    if not may_be_missing(evidence, suspect):
         return None
     probed = yield from evidence.checks.probe(suspect.probe)
     if probed is None or not (yield from _is_same(evidence, suspect, probed)):
@@ -22,7 +22,7 @@ def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | 
     return _MISSING if suspect.group.is_missing_page else (yield from _judge_new_page(evidence, suspect))
 
 
-def _may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
+def may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
     answer, signature = suspect.answer, suspect.answer.signature
     # An app's router may show its first view for any address.
     if answer.asks_to_sign_in or (suspect.is_start and (evidence.spec.depth != 0 or answer.is_rendered)):

@@ -111,7 +111,8 @@ class Group:
         if len(self.named) < _SAMPLE:
             self.named.setdefault(name_of(suspect.entry.key.partition("?")[0]) + _identifier(suspect), suspect)
         if (earlier := suspect.earlier) and len(self.replaced) < _SAMPLE:
-            self.replaced.setdefault(earlier.fingerprint or earlier.place, suspect)
+            own = (earlier.wording, earlier.headline) if earlier.signature else earlier.fingerprint or earlier.place
+            self.replaced.setdefault(own, suspect)
 
 
 class Groups:

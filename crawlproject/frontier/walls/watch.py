@@ -12,6 +12,7 @@ from crawlproject.frontier.routes import Arrival
 from crawlproject.frontier.visit_book import Fetch, VisitBook
 from crawlproject.frontier.walls.checks import Checks, History, Steps
 from crawlproject.frontier.walls.evidence import Evidence
+from crawlproject.frontier.walls.missing import may_be_missing
 from crawlproject.frontier.walls.probes import Probe, probe_for
 from crawlproject.frontier.walls.review import Review
 from crawlproject.frontier.walls.sightings import Sighting, Sightings
@@ -57,12 +58,13 @@ class WallWatch:
         self._memory = memory
         self._survey = SiteSurvey()
         self._checks = Checks(rules, book, memory.history)
-        self._review = Review(Evidence(spec, rules, ledger, self._survey, self._checks))
+        self._evidence = Evidence(spec, rules, ledger, self._survey, self._checks)
+        self._review = Review(self._evidence)
         self._sightings = Sightings(self._checks)
         self._groups = Groups()
         self._unreviewed: deque[Suspect] = deque()
         self._lingering: deque[Suspect] = deque()
-        self._unprobed: deque[Probe] = deque()
+        self._unprobed: dict[str, Probe] = {}
         self._steps: Steps[None] | None = None
         self._awaited: Fetch | None = None
         self._items = self._known = 0
@@ -109,10 +111,11 @@ class WallWatch:
         self._survey.add(url, probe.pattern, answer, entry.role == "start")
         if self._spec.since and self._survey.urls_by_pattern[probe.pattern] == 2:
             # The next run needs to know what a missing page looks like while the site is well.
-            self._unprobed.append(probe)
+            self._unprobed.setdefault(probe.pattern, probe)
         earlier = self._checks.earlier_answer(url, entry.key, answer.fingerprint)
         is_replaced = earlier is not None and answer.replaces(earlier)
-        group = self._groups.of(answer, is_by_place=page is None and not is_borrowed)
+        is_judged_apart = (page is None and not is_borrowed) or not answer.is_temporary
+        group = self._groups.of(answer, is_by_place=answer.place is not None and is_judged_apart)
         suspect = Suspect(url, entry, page, answer, earlier if is_replaced else None, visit_keys, probe, group, before)
         if is_trusted or suspect.is_own:
             group.has_original = True
@@ -127,6 +130,9 @@ class WallWatch:
             group.has_original |= (suspect.is_start and not is_replaced) or leads_to_real_page
             group.add(suspect)
         self._unreviewed.append(suspect)
+        if may_be_missing(self._evidence, suspect) and not self._checks.has_probed(probe):
+            # Now, so that a stop finds few pages waiting for theirs.
+            self._unprobed.setdefault(probe.pattern, probe)
 
     def advance(self, request: Callable[[Fetch], None] | None, is_last: bool) -> bool:
         """Review the suspects that are due. Without `request` no check is made. Returns whether an item was freed."""
@@ -165,7 +171,7 @@ class WallWatch:
     def _next_steps(self, is_last: bool) -> Steps[None] | None:
         if self._unreviewed and (is_last or self._is_past(self._unreviewed[0], _REVIEW_AFTER)):
             return self._decide(self._unreviewed[0])
-        return self._learn(self._unprobed.popleft()) if self._unprobed else None
+        return self._learn(self._unprobed.popitem()[1]) if self._unprobed else None
 
     def _learn(self, probe: Probe) -> Steps[None]:
         yield from self._checks.probe(probe)
@@ -176,8 +182,9 @@ class WallWatch:
         try:
             verdict = verdict or (yield from self._review.verdict_on(suspect))
         except GeneratorExit:
-            # A stop came first. What looks like no other page is let through.
-            verdict = _UNCHECKED if suspect.earlier or len(group.named) > 1 else None
+            # A stop came first. The page waits for `resume`, unless nothing speaks against it.
+            is_plain = suspect.is_start and not suspect.earlier and len(group.named) == 1
+            verdict = None if is_plain else _UNCHECKED
         if suspect.is_unchanged and verdict and verdict.reason != "soft_404":
             verdict = None
         if verdict and verdict.reason == "wall" and not group.wall:
