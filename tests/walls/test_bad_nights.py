@@ -62,6 +62,13 @@ def test_a_wall_before_few_pages_is_seen_too(mirror, paths):
     assert (crawled.status, crawled.failed) == (1 if paths == ["/"] else 3, dict.fromkeys(paths, "wall"))
 
 
+def test_a_page_that_only_a_wall_links_to_is_not_new(mirror):
+    def wall(hit):
+        return bare("Status", "<p>Green.</p>") if hit.path == "/status" else bare("Down", '<a href="/status">See</a>')
+
+    assert len(mirror(wall, lambda hit: not hit.path.endswith("/")).failed) == 18
+
+
 def test_an_error_that_one_request_meets_is_no_change(mirror):
     faults = [path_of_product(4)]
     crawled = mirror(WALLS["themed error"], lambda hit: hit.path in faults and faults.pop())

@@ -33,6 +33,11 @@ class Answer(NamedTuple):
         return self.is_short or (self.signature is not None and self.signature.form == "choice")
 
     @property
+    def is_named(self) -> bool:
+        """At the end of a temporary redirect it would be the wall's own name."""
+        return self.signature is not None and self.signature.is_named and not self.is_temporary
+
+    @property
     def is_rendered(self) -> bool:
         return self.signature is not None and self.signature.is_rendered
 

@@ -27,7 +27,7 @@ def check_start_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
         return None
     if len(named) >= FEW and answer.is_notice and (yield from evidence.are_same(named)):
         return wall(answer, "so does every page that it links to")
-    if evidence.survey.has_real_404s or (signature.is_named and answer.place is None):
+    if evidence.survey.has_real_404s or answer.is_named:
         return None
     probed = yield from evidence.checks.probe(probe_beside(suspect.url))
     if probed and answer.is_like(probed):
@@ -56,7 +56,7 @@ def check_lost_links(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
         is_all_gone &= control.is_gone or (control.place is not None and not control.is_temporary)
     # A wall may keep the menu that every page has, but not the links that this page was the first to show.
     has_own_links = any(evidence.ledger.number(key) >= suspect.position.seen for key in now.keys() & before.keys())
-    if is_dead_end and answer.is_notice and not has_own_links and not is_all_gone:
+    if is_dead_end and answer.is_notice and not (has_own_links or answer.is_named) and not is_all_gone:
         return wall(answer, "it lost its content and its links, though the pages that it led to are not gone")
     return None
 

@@ -23,15 +23,14 @@ def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | 
 
 
 def may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
-    answer, signature = suspect.answer, suspect.answer.signature
+    answer = suspect.answer
     # An app's router may show its first view for any address.
     if answer.asks_to_sign_in or (suspect.is_start and (evidence.spec.depth != 0 or answer.is_rendered)):
         return False
     if suspect.earlier:
         return answer.is_short or answer.place is not None
-    is_named = signature is not None and signature.is_named and answer.place is None
     is_duplicate = suspect.group.has_original and not (suspect.is_start or suspect.is_unchanged)
-    return answer.is_short and not is_named and (suspect.group.is_missing_page or not is_duplicate)
+    return answer.is_short and not answer.is_named and (suspect.group.is_missing_page or not is_duplicate)
 
 
 def _is_same(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[bool]:

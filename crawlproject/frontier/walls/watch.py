@@ -65,6 +65,9 @@ class WallWatch:
         self._unreviewed: deque[Suspect] = deque()
         self._lingering: deque[Suspect] = deque()
         self._unprobed: dict[str, Probe] = {}
+        # A page that is new to the site and that a wall led to, such as a status page, belongs to the wall.
+        self._new_pages: deque[Entry] = deque(maxlen=_RELEASE_AFTER)
+        self._wall_urls: set[str] = set()
         self._steps: Steps[None] | None = None
         self._awaited: Fetch | None = None
         self._items = self._known = 0
@@ -117,6 +120,10 @@ class WallWatch:
         is_judged_apart = (page is None and not is_borrowed) or not answer.is_temporary
         group = self._groups.of(answer, is_by_place=answer.place is not None and is_judged_apart)
         suspect = Suspect(url, entry, page, answer, earlier if is_replaced else None, visit_keys, probe, group, before)
+        if page is not None and earlier is None and self._memory.history and not is_trusted:
+            self._new_pages.append(page)
+            if page.parent_url in self._wall_urls:
+                self._leave_out(page)
         if is_trusted or suspect.is_own:
             group.has_original = True
             return
@@ -218,11 +225,12 @@ class WallWatch:
             self._memory.reject(Rejection(key, reason, detail))
         # The end of a redirect may have been judged for itself already.
         if page is not None and (page is entry or page.state != "failed"):
-            self._memory.retract(page)
-            page.item = None
-            if page is not entry:
-                page.reason = page.target = None
-                self._ledger.write(page, "navigation")
+            self._leave_out(page)
+            if verdict.reason == "wall":
+                self._wall_urls.add(page.url)
+                for linked in self._new_pages:
+                    if linked.parent_url == page.url and linked.item and linked.item > self.cleared_items:
+                        self._leave_out(linked)
         # Its target is the page that it seemed to duplicate, or a place that the detail names.
         entry.target = None
         if verdict is _UNCHECKED:
@@ -236,6 +244,11 @@ class WallWatch:
             self._ledger.write(entry, "failed")
             self._progress.walled += verdict.reason == "wall"
             self.missed_start = entry if suspect.is_start else self.missed_start
+
+    def _leave_out(self, page: Entry) -> None:
+        self._memory.retract(page)
+        page.item = page.reason = page.target = None
+        self._ledger.write(page, "navigation")
 
     def _is_past(self, suspect: Suspect, distance: int) -> bool:
         return self._survey.url_count - suspect.position.urls >= distance
