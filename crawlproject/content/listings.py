@@ -47,6 +47,9 @@ _MARKDOWN_LINK = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_ROOT_END = re.compile(
+    rf"</(?:\w+:)?(?:{'|'.join(_XML_ROOTS)}|rdf)\s*>|<(?:{'|'.join(_XML_ROOTS)})\b[^<>]*/>".encode(), re.IGNORECASE
+)
 _MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -84,6 +87,15 @@ def is_feed_or_sitemap(source: Source) -> bool:
     """Whether the body is an XML sitemap or feed, gzipped or not. Only its start is read."""
     text = _open_text(_unpack(source.body, _BLOCK_SIZE), source.content_type)
     return _find_listing_root(_read_head(text)) is not None
+
+
+def is_cut_off(source: Source) -> bool:
+    """Whether it is an XML sitemap or feed that ends before its root element does. Comments may follow that."""
+    if not is_feed_or_sitemap(source):
+        return False
+    end = _unpack(source.body, MAX_LISTING_BYTES)[-_BLOCK_SIZE:]
+    # UTF-16 has a zero byte beside each letter.
+    return _ROOT_END.search(end.replace(b"\0", b"")) is None
 
 
 def _too_large(limit: int, unit: str) -> PageError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import string
+from itertools import islice
 from urllib.parse import quote, unquote
 
 from turbohtml import Document
@@ -12,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from crawlproject.content.fingerprint import SHORT_TEXT, link_targets
 from crawlproject.content.visible_text import printed_length
 from crawlproject.model.urls import name_of, split
-from crawlproject.model.visits import FormKind, Signature
+from crawlproject.model.visits import LONGEST_NOTICE, FormKind, Signature
 
 # Few walls are longer, and most pages are. Such a text only loses its hexadecimal digits, which is far quicker.
 _LONGEST_MASKED_TEXT = 4000
@@ -23,6 +24,7 @@ _CODE_BYTES = (string.ascii_letters + "-").encode()
 # Every digit becomes 0, and whatever cannot be part of a code becomes a space.
 _TO_TOKENS = bytes(48 if 48 <= byte <= 57 else byte if byte in _CODE_BYTES else 32 for byte in range(256))
 _SHORTEST_CODE = 6
+_MOST_WORDS = 1000
 _TYPED_FIELDS = ("text", "email", "tel", "number", "search", "url")
 _BESIDE_CONTENT = "nav, header, footer, aside, dialog, [hidden]"
 
@@ -34,18 +36,22 @@ def signature_of(document: Document, url: str, text: str, length: int) -> Signat
     headline = (heading.text.strip() if heading else "") or title.strip()
     name = unquote(name_of(url))
     text = text.replace(title, "", 1)
-    if length < _LONGEST_MASKED_TEXT:
-        sources = (image.attr("data-src") or image.attr("src") or "" for image in document.iter_elements(("img",)))
-        # Relative addresses and cache breakers differ from URL to URL.
-        pictures = _digest(" ".join(source.partition("?")[0].rpartition("/")[2] for source in sources)).encode()
-        if printed_length(text) < SHORT_TEXT:
-            text = " ".join([text, *link_targets(document)])
-        body = _without_address(text, url, name).encode(errors="replace")
-        exact, wording, form = _digest(body + pictures), _digest(_masked(body) + pictures), form_kind(document)
-    else:
+    is_named = _is_named(headline, url, name)
+    if length >= _LONGEST_MASKED_TEXT:
         body = text.encode(errors="replace")
-        exact, wording, form = _digest(body), _digest(body.translate(None, _HEXADECIMAL)), None
-    return Signature(exact, wording, _digest(headline), length, _is_named(headline, url, name), form)
+        return Signature(
+            _digest(body), _digest(body.translate(None, _HEXADECIMAL)), _digest(headline), length, is_named
+        )
+    text = _without_address(document, text, url, name)
+    if printed_length(text) < SHORT_TEXT:
+        text = " ".join([text, *link_targets(document)])
+    sources = (image.attr("data-src") or image.attr("src") or "" for image in document.iter_elements(("img",)))
+    # Relative addresses and cache breakers differ from URL to URL.
+    pictures = " ".join(source.partition("?")[0].rpartition("/")[2] for source in sources)
+    body, pictured = text.encode(errors="replace"), _digest(pictures).encode()
+    exact, wording = _digest(body + pictured), _digest(_masked(body) + pictured)
+    words = _words(f"{text.replace(headline, ' ', 1)} {pictures}") if length < LONGEST_NOTICE else ""
+    return Signature(exact, wording, _digest(headline), length, is_named, form_kind(document), words)
 
 
 def form_kind(document: Document) -> FormKind | None:
@@ -72,14 +78,20 @@ def _is_named(headline: str, url: str, name: str) -> bool:
     return len(said) <= 2 and not {"home", *split(url).site.split(".")[:-1]}.isdisjoint(said)
 
 
-def _without_address(text: str, url: str, name: str) -> str:
+def _without_address(document: Document, text: str, url: str, name: str) -> str:
     parts = split(url)
     path = url.removeprefix(parts.origin)
-    for address in (url, quote(url, safe=""), path, quote(path, safe=""), unquote(path), parts.path):
-        if len(address) > 1:
+    # A name that is a plain word may well be part of the text.
+    slug = name if len(name) >= _SHORTEST_CODE and "-" in name else ""
+    for address in (url, quote(url, safe=""), path, quote(path, safe=""), unquote(path), parts.path, slug):
+        # Where a menu shows it, the copies at other URLs show it too.
+        if len(address) > 1 and address in text and not any(address in link.text for link in document.select("a")):
             text = text.replace(address, "")
-    # A plain word may be in the menu too, which the other copies keep.
-    return text.replace(name, "") if len(name) >= _SHORTEST_CODE and "-" in name else text
+    return text
+
+
+def _words(text: str) -> str:
+    return " ".join(islice(dict.fromkeys(text.encode(errors="replace").decode().split()), _MOST_WORDS))
 
 
 def _masked(body: bytes) -> bytes:

@@ -14,7 +14,7 @@ from crawlproject.frontier.routes import Arrival
 from crawlproject.frontier.sitemaps import SitemapQueue
 from crawlproject.frontier.walls.watch import WallWatch
 from crawlproject.model.jobs import Progress, Skip
-from crawlproject.model.visits import Outline, Visit
+from crawlproject.model.visits import PARTIAL, Outline, Visit
 from crawlproject.scope.rules import LinkRules
 from crawlproject.scope.twins import SOURCE_ENDINGS
 
@@ -59,6 +59,8 @@ class Settlement:
         if entry.role == "listing":
             self._walls.observe_listing(arrival)
             if visit is not None and visit.outcome == "listing":
+                if visit.reason == PARTIAL:
+                    self.sitemaps.was_cut_off(arrival.url, visit.detail)
                 return self._take_listing(arrival.url, Outline.unpack(visit.outline))
             self.sitemaps.was_unreadable(entry, arrival)
             return []

@@ -76,13 +76,18 @@ class SitemapQueue:
             self._note(url, pages=page_count)
             self._rarer_places = []
 
+    def was_cut_off(self, url: str, cause: str | None) -> None:
+        self._note(url, error=cause)
+
     def was_unreadable(self, entry: Entry, arrival: Arrival) -> None:
         """It is an error where the file exists: the site names it, an earlier job read it, or it is past a limit."""
         if (visit := arrival.visit) is None:
             return
         cause = visit.detail or visit.reason or ""
         was_read = self._history is not None and self._history.visit(LISTING_PREFIX + entry.url) is not None
-        if visit.outcome == "refused" or visit.reason == "not_found":
+        if was_read and visit.reason == "file_type":
+            self._note(entry.url, error="it is no sitemap any more")
+        elif visit.outcome == "refused" or visit.reason == "not_found":
             self._tells_what_is_missing |= visit.reason == "not_found"
             if entry.parent_url is not None:
                 self._note(entry.url, missing=_MISSING.get(visit.reason or "", cause))

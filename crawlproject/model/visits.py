@@ -45,6 +45,8 @@ class Signature(NamedTuple):
     # The headline has the words that the URL ends in.
     is_named: bool = False
     form: FormKind | None = None
+    # For a short page: the distinct words outside its heading, with a space between them.
+    words: str = ""
     is_rendered: bool = False
 
 
@@ -88,7 +90,7 @@ class Visit(NamedTuple):
     outline: bytes | None = None
 
     def in_part(self, cause: str | None) -> Visit:
-        return self._replace(reason=PARTIAL, detail=cause) if cause and self.outcome == "page" else self
+        return self._replace(reason=PARTIAL, detail=cause) if cause and self.outcome in ("page", "listing") else self
 
 
 class Rejection(NamedTuple):

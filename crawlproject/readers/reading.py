@@ -77,15 +77,17 @@ def read_start(url: str, reply: Reply, order: ReadOrder) -> Reading:
 
 
 def read_sitemap(url: str, reply: Reply) -> Reading:
-    from crawlproject.content.listings import read_listing
+    from crawlproject.content.listings import is_cut_off, read_listing
 
-    listing = read_listing(Source(url, reply.body, reply.header("content-type")))
+    source = Source(url, reply.body, reply.header("content-type"))
+    listing = read_listing(source)
     if listing is None:
         return Reading(Visit(url, "refused", http_status=reply.status, reason="file_type"))
     outline = Outline(listing.pages, listing.listings)
     # Only its headers are kept, for a later conditional request.
     capture = _capture(reply._replace(body=b""), None, None)
-    return Reading(Visit(url, "listing", http_status=reply.status, outline=outline.pack()), capture)
+    visit = Visit(url, "listing", http_status=reply.status, outline=outline.pack())
+    return Reading(visit.in_part("the file ends in the middle" if is_cut_off(source) else None), capture)
 
 
 def convert_capture(url: str, capture: Capture, options: ContentOptions, profile: SiteProfile | None) -> bytes:

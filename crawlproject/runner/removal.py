@@ -36,6 +36,7 @@ class RemovalProof:
         self._earlier: defaultdict[str, list[Version]] = defaultdict(list)
         for version in versions:
             self._earlier[subject_of(version.key)].append(version)
+        self._duplicates = baseline.duplicates() if missing else set()
         self._known_pages = {subject_of(version.key) for version in versions if version.is_returned}
 
     def gone(self) -> dict[str, int | None]:
@@ -44,7 +45,7 @@ class RemovalProof:
         return {
             key: finding.http_status
             for key, finding in findings
-            if finding and (finding.is_gone or (finding.has_moved and self._is_move_final(key)))
+            if finding and (finding.is_gone or (finding.has_moved and self._is_move_final(key)) or self._is_merged(key))
         }
 
     def in_doubt(self, has_seen_all_links: bool, has_failures: bool) -> set[str]:
@@ -70,6 +71,12 @@ class RemovalProof:
         if (end := self._findings.get(destination)) and end.outcome == "failed" and not end.is_gone:
             return False
         return any(self._baseline.visit(version).outcome == "redirect" for version in self._earlier[key])
+
+    def _is_merged(self, key: str) -> bool:
+        """It has had another page's content instead of its own for two runs in a row."""
+        if key not in self._duplicates:
+            return False
+        return len({self._baseline.visit(version).fingerprint for version in self._earlier[key]} - {None}) > 1
 
     def _leads_of(self, key: str) -> list[str]:
         visits = map(self._baseline.visit, self._earlier[key])

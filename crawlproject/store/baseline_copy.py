@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from crawlproject.model.errors import JobNotFoundError
 from crawlproject.model.jobs import Job, is_gone
 from crawlproject.model.profiles import JobProfile
-from crawlproject.model.visits import CHECK_PREFIX, GOOD_OUTCOMES, LISTING_PREFIX, subject_of
+from crawlproject.model.visits import CHECK_PREFIX, GOOD_OUTCOMES, LISTING_PREFIX, PARTIAL, subject_of
 from crawlproject.store.bodies import Bodies
 from crawlproject.store.database import Database
 from crawlproject.store.jobs import JobStore
@@ -92,7 +92,9 @@ def _last_good_versions(database: Database, earlier_jobs: Sequence[Job]) -> list
             "SELECT key, outcome, http_status, reason FROM visits WHERE job = ? AND url <> '' AND key NOT LIKE ?",
             (number, f"{CHECK_PREFIX}%"),
         ):
-            if outcome in GOOD_OUTCOMES:
+            if reason == PARTIAL and key.startswith(LISTING_PREFIX):
+                has_missed_listing = True
+            elif outcome in GOOD_OUTCOMES:
                 offer(_Version("visits", number, key, False))
             elif is_gone(http_status, reason):
                 if not job.progress.held_removals:

@@ -85,6 +85,11 @@ class Baseline:
             "SELECT key, outcome, http_status, reason, detail FROM visits WHERE job = ? ORDER BY key", (self._job,)
         )
 
+    def duplicates(self) -> set[str]:
+        """The keys of the pages that the job itself read and skipped as duplicates."""
+        sql = "SELECT key FROM urls WHERE job = ? AND reason = 'duplicate_page' AND visit_key IS NOT NULL"
+        return {key for (key,) in self._database.query(sql, (self._job,))}
+
     def drop(self, versions: Iterable[Version]) -> None:
         versions = list(versions)
         with self._bodies.held():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from crawlproject.model.jobs import Job
-from crawlproject.model.visits import CHECK_PREFIX, PARTIAL, Visit
+from crawlproject.model.visits import CHECK_PREFIX, LISTING_PREFIX, PARTIAL, Visit
 from crawlproject.store.bodies import joined_with_bodies, whole_columns
 from crawlproject.store.database import Database
 
@@ -20,7 +20,7 @@ def outcomes_of_failures(database: Database, job: Job, earlier: Job) -> set[str]
                                  WHEN earlier.reason IS NULL THEN 'page' ELSE 'failed' END
             FROM visits AS own LEFT JOIN visits AS earlier ON earlier.job = ? AND earlier.key = own.key
             WHERE own.job = ? AND own.key NOT LIKE ? AND own.reason NOT IN ('not_found', 'soft_404')
-                  AND (own.outcome = 'failed' OR own.reason = '{PARTIAL}')""",
+                  AND (own.outcome = 'failed' OR own.reason = '{PARTIAL}' OR own.key LIKE '{LISTING_PREFIX}%')""",
         (earlier.number, job.number, f"{CHECK_PREFIX}%"),
     )
     return {outcome for (outcome,) in rows}

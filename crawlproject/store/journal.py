@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from crawlproject.model.jobs import Job, UrlRecord
 from crawlproject.model.profiles import JobProfile
-from crawlproject.model.visits import CHECK_PREFIX, LISTING_PREFIX, Reading, Rejection, Visit
+from crawlproject.model.visits import CHECK_PREFIX, LISTING_PREFIX, PARTIAL, Reading, Rejection, Visit
 from crawlproject.store.bodies import Bodies, BodyLink, joined_with_bodies, whole_columns
 from crawlproject.store.changes import REMOVED_PREFIX, ChangeLog
 from crawlproject.store.database import Database
@@ -29,8 +29,8 @@ _RECORD_FIELDS = [field.name for field in fields(UrlRecord)]
 _record_values = attrgetter(*_RECORD_FIELDS)
 _SAVE_RECORD = upsert("urls", ("job", _RECORD_FIELDS[0]), _RECORD_FIELDS[1:])
 _SAVE_VISIT = upsert("visits", ("job", VISIT_COLUMNS[0]), VISIT_COLUMNS[1:])
-# A sitemap that turns out to be a web page may be a wall.
-_IS_OTHER_FILE = f"reason = 'file_type' AND key NOT LIKE '{LISTING_PREFIX}%'"
+# One that is cut off, or is a web page, may be a passing fault.
+_IS_BAD_SITEMAP = f"key LIKE '{LISTING_PREFIX}%' AND reason IN ('file_type', '{PARTIAL}')"
 # What a resumed job asks for again. Misses are failures, and also what was not found or robots.txt forbade.
 Retry = Literal["failures", "misses", "everything"]
 
@@ -54,8 +54,8 @@ class Journal:
         with self._database.transaction():
             self._database.query("DELETE FROM visits WHERE job = ? AND ?", (number, retry == "everything"))
             if self._database.query(
-                f"""DELETE FROM visits WHERE job = ? AND outcome IN ('failed', 'refused') AND NOT ({_IS_OTHER_FILE})
-                    AND (? OR reason NOT IN ('not_found', 'soft_404', 'robots_txt', 'file_type'))
+                f"""DELETE FROM visits WHERE job = ? AND ({_IS_BAD_SITEMAP} OR outcome IN ('failed', 'refused')
+                    AND reason <> 'file_type' AND (? OR reason NOT IN ('not_found', 'soft_404', 'robots_txt')))
                     AND '{REMOVED_PREFIX}' || key NOT IN (SELECT visit_key FROM changes WHERE job = ?) RETURNING 1""",
                 (number, retry == "misses", number),
             ):

@@ -34,6 +34,10 @@ def reference():
     return uuid.uuid4().hex[:12]
 
 
+def random_words(count):
+    return " ".join(word(uuid.uuid4().int % 10**6) for _ in range(count))
+
+
 def sent_to(path, target):
     """Every URL but the target's own is redirected there."""
     return lambda hit: target if hit.path.startswith(path.partition("?")[0]) else redirect(path.format(quote(hit.path)))
@@ -43,6 +47,8 @@ WALLS = {
     "maintenance": lambda hit: bare("We'll be back soon"),
     "reference number": lambda hit: bare("Wartung", f"<p>Vorgang {reference()} für {hit.path}.</p>"),
     "number in the heading": lambda hit: bare(f"Fehler {reference()}", "<p>Datenbank nicht erreichbar.</p>"),
+    "reference in words": lambda hit: themed("Pause", f"<p>Your ticket is {random_words(3)} for today.</p>"),
+    "JSON": lambda hit: Answer('{"error": "upstream"}', content_type="application/json"),
     "themed error": lambda hit: themed("データベース接続エラー", f"<p>参照番号{reference()}です。</p>"),
     "plain text": lambda hit: Answer("Error establishing a database connection", content_type="text/plain"),
     "consent": lambda hit: bare("Vos choix", f"<p>{'Nous et nos amis. ' * 150}</p><form><button>Oui</button></form>"),

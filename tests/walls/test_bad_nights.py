@@ -6,8 +6,9 @@ from tests.recrawl.tagging import real_changes
 from tests.support.product import Product, read_rows
 from tests.support.shapes import assert_counts_add_up, word
 from tests.support.sites import Answer, page, redirect
-from tests.walls.shop import WALLS, Shop, bare, files_in, path_of_product, product_page, themed
+from tests.walls.shop import WALLS, Shop, bare, files_in, path_of_product, product_page, sent_to, themed
 
+NEED_AN_EARLIER_JOB = ("number in the heading", "302 to an error", "reference in words", "JSON")
 NO_CHANGES = {"new": 0, "changed": 0, "removed": 0}
 
 
@@ -44,7 +45,7 @@ def mirror(tmp_path_factory):
 @pytest.mark.parametrize("wall", WALLS)
 def test_a_wall_before_the_whole_site_fails_the_run(mirror, wall):
     crawled = mirror(WALLS[wall], lambda hit: True)
-    is_unreachable = wall in ("302 to another site", "302 to an error")
+    is_unreachable = wall in ("302 to another site", "302 to an error", "JSON")
     assert (crawled.status, crawled.report["counts"]["returned"]) == (1, 0)
     assert crawled.report["error"]["code"] in (("wall", "seed_unreachable") if is_unreachable else ("wall",))
 
@@ -60,6 +61,13 @@ def test_a_wall_before_the_products_fails_each_of_them(mirror, wall):
 def test_a_wall_before_few_pages_is_seen_too(mirror, paths):
     crawled = mirror(WALLS["reference number"], lambda hit: hit.path in paths)
     assert (crawled.status, crawled.failed) == (1 if paths == ["/"] else 3, dict.fromkeys(paths, "wall"))
+
+
+def test_a_wall_that_keeps_each_page_s_heading_is_a_wall(mirror):
+    def wall(hit):
+        return themed(f"The {word(int(hit.path.rpartition('-')[2]) + 500)}", "<p>For members only.</p>")
+
+    assert len(mirror(wall, lambda hit: "/item-" in hit.path).failed) == 18
 
 
 def test_a_page_that_only_a_wall_links_to_is_not_new(mirror):
@@ -108,7 +116,7 @@ def test_a_session_that_expires_midway_is_resumed_with_new_cookies(shop, product
     assert ([row["url"] for row in rows], real_changes(rows)) == ([row["url"] for row in whole.rows], {})
 
 
-@pytest.mark.parametrize("wall", [name for name in WALLS if name not in ("number in the heading", "302 to an error")])
+@pytest.mark.parametrize("wall", [name for name in WALLS if name not in NEED_AN_EARLIER_JOB])
 def test_on_a_first_crawl_a_wall_is_no_row(shop, product, wall):
     shop.wall, shop.is_walled = WALLS[wall], lambda hit: not hit.path.endswith("/")
     inner = product.crawl(shop.url())
@@ -143,6 +151,24 @@ def test_a_few_pages_for_members_are_skipped_and_leave_the_crawl_complete(shop, 
         crawled = product.crawl(shop.url(), since="last")
         assert (crawled.status, len(crawled.rows), crawled.report["complete"]) == (0, 22, True)
         assert crawled.skipped == dict.fromkeys(["/account", "/anmelden"], "sign_in_required")
+
+
+def test_links_that_sign_in_or_act_on_each_page_are_no_wall(serve, product):
+    names = [word(number) for number in range(10, 18)]
+    site = serve({"/": page("Home", *(f"/goods/{name}" for name in names)), "/basket": page("Your basket")})
+    for name in names:
+        links = (f"/login?next=/goods/{name}", f"/edit/{name}", f"/take/{name}")
+        answers = (WALLS["password form"], redirect(links[0]), redirect("/basket"))
+        site.routes |= {f"/goods/{name}": page(name, *links), **dict(zip(links, answers, strict=True))}
+    crawled = product.crawl(site.url())
+    assert (crawled.status, crawled.failed, len(crawled.rows)) == (0, {}, 10)
+
+
+def test_a_first_crawl_that_is_sent_to_a_page_with_the_menu_fails_and_resumes(shop, product):
+    shop.wall = sent_to("/pause", themed("Gleich wieder da", "<p>Wir bauen um.</p>"))
+    assert product.crawl(shop.url(), "-o", "out.jsonl").status == 1
+    shop.heal()
+    assert (product.run("resume", "last").returncode, len(read_rows(product.folder / "out.jsonl"))) == (0, 22)
 
 
 def test_a_sign_in_box_on_every_page_costs_none(serve, product):

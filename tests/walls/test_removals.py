@@ -10,7 +10,7 @@ from crawlproject.store.database import Database
 from tests.recrawl.tagging import real_changes
 from tests.support.product import read_rows
 from tests.support.shapes import linked
-from tests.support.sites import Answer, page, redirect, text
+from tests.support.sites import Answer, page, redirect, sitemap, text
 from tests.walls.shop import files_in, path_of_product, product_page, themed
 
 MANY = [path_of_product(number) for number in range(5)]
@@ -109,6 +109,27 @@ def test_a_page_that_moves_to_a_listing_which_fails_is_not_unlinked(serve, produ
     site.routes |= {"/": page("Page /", "/a", "/older"), "/older": Answer(status=400)}
     crawled = product.crawl(site.url(), since="last")
     assert (crawled.status, real_changes(crawled.rows)) == (3, {"/": "changed"})
+
+
+@pytest.mark.parametrize("fault", ["cut off", "web page"])
+def test_a_sitemap_that_is_not_whole_removes_nothing_and_resume_reads_it_again(serve, product, fault):
+    site = serve(linked({"/": [], "/a": [], "/b": []}))
+    whole = site.routes["/sitemap.xml"] = sitemap(site.url("/a"), site.url("/b"))
+    product.crawl(site.url(), since="last")
+    cut = Answer(whole.body.partition("</url>")[0], content_type="application/xml")
+    site.routes["/sitemap.xml"] = cut if fault == "cut off" else page("Back soon")
+    night = product.crawl(site.url(), since="last")
+    assert (night.status, real_changes(night.rows)) == (3, {})
+    site.routes["/sitemap.xml"] = whole
+    resumed = product.run("resume", "last")
+    assert (resumed.returncode, resumed.stdout.count('"unchanged"')) == (0, 3)
+
+
+def test_a_page_that_keeps_another_s_content_is_removed_on_the_second_run(shop, product):
+    product.crawl(shop.url(), since="last")
+    shop.products[MANY[3]] = shop.products[MANY[0]]
+    nights = [real_changes(product.crawl(shop.url(), since="last").rows) for _ in range(3)]
+    assert nights == [{}, {MANY[3]: "removed"}, {}]
 
 
 def test_a_plain_crawl_in_between_swallows_no_change(shop, product):

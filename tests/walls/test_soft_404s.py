@@ -6,12 +6,13 @@ from crawlproject.frontier.walls.probes import probe_for
 from tests.recrawl.tagging import real_changes
 from tests.support.shapes import star, word
 from tests.support.sites import page, redirect
-from tests.walls.shop import WALLS, files_in, path_of_product, reference, sent_to, themed
+from tests.walls.shop import WALLS, files_in, path_of_product, random_words, reference, sent_to, themed
 
 LONG_MENU = "".join(f'<div><a href="#{word(n)}">Everything about {word(n)}</a></div>' for n in range(150))
 MISSING = {
     "no longer available": lambda hit: themed("This product is no longer available", "<p>Do look around.</p>"),
     "with a reference": lambda hit: themed("Tätä ei löydy", f"<p>{hit.path} ({reference()})</p>"),
+    "with recommendations": lambda hit: themed("Sold out for good", f"<p>Try these instead: {random_words(6)}</p>"),
     "redirect": sent_to("/hoppla", themed("Das gibt es nicht", "<p>Leider.</p>")),
 }
 GONE = path_of_product(0)
@@ -52,6 +53,15 @@ def test_an_error_that_an_impossible_url_gets_only_tonight_removes_nothing(shop,
     for _ in range(2):
         crawled = product.crawl(shop.url(), since="last")
         assert (crawled.status, crawled.failed, real_changes(crawled.rows)) == (3, {GONE: "wall"}, {})
+
+
+def test_the_usual_notice_on_every_inner_page_is_a_wall_however_long_it_lasts(open_shop, product):
+    shop = open_shop(missing=MISSING["no longer available"])
+    product.crawl(shop.url(), since="last")
+    shop.wall_inner_pages(shop.missing)
+    for _ in range(2):
+        crawled = product.crawl(shop.url(), since="last")
+        assert (crawled.status, set(crawled.failed.values()), real_changes(crawled.rows)) == (3, {"wall"}, {})
 
 
 def test_a_scrape_of_a_soft_404_fails(open_shop, product):

@@ -10,6 +10,9 @@ from crawlproject.model.urls import is_sign_in_url, name_of
 from crawlproject.model.visits import LONGEST_NOTICE, PERMANENT_REDIRECTS, Outline, Signature, Visit
 from crawlproject.scope.keys import url_key
 
+# Room for a reference in words, or a few recommendations that change from request to request.
+_MOST_DIFFERENT_WORDS = 16
+
 
 class Answer(NamedTuple):
     # Where it was sent instead. A redirect that keeps the page's name, as from /a to /a/, does not count.
@@ -46,6 +49,10 @@ class Answer(NamedTuple):
         return self.signature and self.signature.wording
 
     @property
+    def words(self) -> set[str]:
+        return set(self.signature.words.split()) if self.signature else set()
+
+    @property
     def headline(self) -> str | None:
         return self.signature and self.signature.headline
 
@@ -62,6 +69,15 @@ class Answer(NamedTuple):
         if self.place is not None and self.place == other.place:
             return True
         return self.wording is not None and self.wording == other.wording
+
+    def is_near(self, other: Answer) -> bool:
+        """Whether both are short, and say the same outside their headings but for a few words."""
+        ours, theirs = self.words, other.words
+        most_different = min(_MOST_DIFFERENT_WORDS, len(ours & theirs))
+        return bool(ours and theirs) and max(len(ours - theirs), len(theirs - ours)) <= most_different
+
+    def resembles(self, other: Answer) -> bool:
+        return self.is_like(other) or (self.headline == other.headline and self.is_near(other))
 
     def replaces(self, earlier: Answer) -> bool:
         """Whether more than numbers has changed since the earlier answer for the same URL."""
@@ -83,6 +99,9 @@ def answer_of(url: str, redirects: Sequence[Visit], last: Visit | None, outline:
         answer = Answer(url_key(away.detail or "", ignore_query=is_temporary), is_temporary)
     if last is None:
         return answer
+    if last.reason == "file_type" and (kind := (last.detail or "").partition(";")[0]).endswith(("json", "xml")):
+        # An error from an API gateway, perhaps. Its body is not read.
+        return answer._replace(fingerprint=kind.encode(), signature=Signature(kind, kind, kind, 0), reason=last.reason)
     if last.outcome != "page":
         return answer._replace(reason=last.reason, is_gone=is_gone(last.http_status, last.reason))
     outline = outline or Outline.unpack(last.outline)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -41,7 +42,7 @@ class Evidence:
     def is_any_alive(self, suspect: Suspect, controls: Sequence[str]) -> Steps[bool]:
         for url in controls:
             answer = yield from self.control(suspect, url)
-            if answer.signature is not None and not suspect.answer.is_like(answer):
+            if answer.signature is not None and not suspect.answer.resembles(answer):
                 return True
         return False
 
@@ -56,8 +57,26 @@ class Evidence:
         before, after = first.answer.signature, (yield from self.again(first)).signature
         return before is not None and (after is None or after.exact != before.exact)
 
+    def differs_by_chance(self, suspect: Suspect, other: Answer) -> Steps[bool]:
+        """Whether most of the words that set the two apart are others again at the next request."""
+        own, theirs = suspect.answer.words - other.words, other.words - suspect.answer.words
+        if not own or not theirs:
+            return own == theirs
+        again = yield from self.again(suspect)
+        return 2 * len(own & again.words) < len(own) or not again.is_near(suspect.answer)
+
     def are_same(self, members: Sequence[Suspect]) -> Steps[bool]:
-        """The members have one wording, and so are one page unless their numbers are what they have to say."""
+        """Members of one group are one page, unless the little in which they differ is what they have to say."""
+        [(wording, count)] = Counter(member.answer.wording for member in members).most_common(1)
+        if count == len(members) or members[0].answer.place:
+            return (yield from self._are_same_but_for_numbers(members))
+        alike = [member for member in members if member.answer.wording == wording]
+        if count > 1 and (yield from self._are_same_but_for_numbers(alike)):
+            return True
+        first, last = members[0], members[-1]
+        return _were_different(first, last) and (yield from self.differs_by_chance(first, last.answer))
+
+    def _are_same_but_for_numbers(self, members: Sequence[Suspect]) -> Steps[bool]:
         now = [member.answer.signature for member in members if member.answer.signature]
         before = [member.earlier.signature for member in members if member.earlier and member.earlier.signature]
         has_one_headline = len({signature.headline for signature in now}) <= 1
@@ -65,9 +84,17 @@ class Evidence:
             return has_one_headline or all(member.earlier for member in members)
         if not has_one_headline and not (before and all(member.has_lost_identity for member in members)):
             return False
-        had_own_wording = len({signature.wording for signature in before}) > 1
-        has_lost_headlines = has_one_headline and len({signature.headline for signature in before}) > 1
-        return had_own_wording or has_lost_headlines or (yield from self.has_varying_numbers(members[0]))
+        were_different = len({(signature.wording, signature.headline) for signature in before}) > 1
+        return (has_one_headline and were_different) or (yield from self.has_varying_numbers(members[0]))
+
+
+def _were_different(one: Suspect, other: Suspect) -> bool:
+    """In more than their headings, unless they have lost those too."""
+    if not (one.earlier and one.earlier.signature and other.earlier and other.earlier.signature):
+        return False
+    if one.answer.headline == other.answer.headline and one.earlier.headline != other.earlier.headline:
+        return True
+    return not one.earlier.is_short or one.earlier.signature.words != other.earlier.signature.words
 
 
 def wall(answer: Answer, evidence: str) -> Verdict:

@@ -34,8 +34,10 @@ def _is_too_common(evidence: Evidence, suspect: Suspect) -> bool:
     group, answer = suspect.group, suspect.answer
     share_of_site = group.size / (evidence.survey.url_count + evidence.ledger.waiting)
     # Most sites have a few pages for members, and a few links that only lead back.
-    if answer.asks_to_sign_in or (answer.place and evidence.spec.is_signed_in_at(suspect.url)):
+    if answer.place and evidence.spec.is_signed_in_at(suspect.url):
         return len(group.named) >= FEW and share_of_site > 1 / 5
+    if answer.asks_to_sign_in:
+        return len(group.named) >= FEW and share_of_site > (1 / 5 if len(group.named) >= MANY else 1 / 2)
     if group.has_original:
         return answer.place is not None and len(group.named) >= MANY and share_of_site > 1 / 2
     return _is_large(evidence, group) and (answer.is_short or len(group.named) >= MANY)

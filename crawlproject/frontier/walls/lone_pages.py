@@ -12,6 +12,8 @@ from crawlproject.model.urls import split
 
 # A wall links to little more than a status page and the terms.
 _FEW_LINKS = 2
+# With more text than this and no link, it is more likely a site of one page.
+_LONGEST_BARE_WALL = 600
 
 
 def check_start_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
@@ -21,7 +23,7 @@ def check_start_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
         return None
     links, named = _links_on_site(evidence, suspect, answer.links), list(suspect.group.named.values())
     is_gate = len(links) < MANY and (signature.form == "choice" or (answer.is_short and bool(signature.form)))
-    if not (len(named) >= FEW or is_gate or (answer.is_short and not links)):
+    if not (len(named) >= FEW or is_gate or (signature.length < _LONGEST_BARE_WALL and not links)):
         return None
     if len(evidence.survey.others_than(suspect)) >= (MANY if is_gate else 1):
         return None
@@ -30,7 +32,7 @@ def check_start_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
     if evidence.survey.has_real_404s or answer.is_named:
         return None
     probed = yield from evidence.checks.probe(probe_beside(suspect.url))
-    if probed and answer.is_like(probed):
+    if probed and answer.resembles(probed):
         return wall(answer, "so does an address that cannot exist, and the site showed nothing else")
     return None
 
@@ -42,7 +44,9 @@ def check_lost_links(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
         return None
     before, now = (_links_on_site(evidence, suspect, each.links) for each in (earlier, answer))
     led_to = before.values() if before or not suspect.is_start else evidence.checks.earlier_pages("")
-    lost = [url for url in led_to if _is_lost(evidence, url)]
+    # The scope follows a start page that redirects, which may leave out all that it links to.
+    states = (None, "skipped") if suspect.is_start and answer.is_temporary else (None,)
+    lost = [url for url in led_to if _is_lost(evidence, url, states)]
     is_dead_end = suspect.has_lost_identity and len(now.keys() - before.keys()) <= _FEW_LINKS
     is_cut_off = suspect.is_start and 2 * len(lost) > len(before) and len(evidence.survey.others_than(suspect)) < MANY
     if not lost or not (is_dead_end or is_cut_off):
@@ -50,8 +54,10 @@ def check_lost_links(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
     is_all_gone = True
     for url in some_of(lost):
         control = yield from evidence.control(suspect, url)
-        is_sent_here = control.is_temporary and control.place == suspect.entry.key.partition("?")[0]
-        if answer.is_like(control) or is_sent_here or control.reason == "credentials_expired":
+        is_sent_here = control.place == suspect.entry.key.partition("?")[0]
+        is_sent_away = control.is_temporary and (is_sent_here or (answer.is_temporary and suspect.has_lost_identity))
+        is_same = answer.is_like(control) or (suspect.has_lost_text and answer.is_near(control))
+        if is_same or is_sent_away or control.reason == "credentials_expired":
             return wall(answer, "it lost its content and its links, and so did the pages that it led to")
         is_all_gone &= control.is_gone or (control.place is not None and not control.is_temporary)
     # A wall may keep the menu that every page has, but not the links that this page was the first to show.
@@ -70,7 +76,7 @@ def check_again(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
     is_as_before = again.place == earlier.place and (again.place or again.headline == earlier.headline)
     # Some pages have another headline at each request, and those are pages every time.
     is_no_page = again.signature is None and answer.place is None
-    if not answer.is_like(again) and (is_as_before or is_no_page or not again.replaces(earlier)):
+    if not answer.resembles(again) and (is_as_before or is_no_page or not again.replaces(earlier)):
         return wall(answer, "a moment later it gave another answer")
     return wall(answer, HAS_SPREAD) if (yield from evidence.has_spread(suspect)) else None
 
@@ -82,7 +88,7 @@ def _links_on_site(evidence: Evidence, suspect: Suspect, links: Sequence[str]) -
     return {key: url for key, url in keyed.items() if key not in own}
 
 
-def _is_lost(evidence: Evidence, url: str) -> bool:
+def _is_lost(evidence: Evidence, url: str, states: tuple[str | None, ...]) -> bool:
     """Whether an earlier job read it, and nothing has linked to it in this one."""
     key = evidence.rules.key(url)
-    return evidence.ledger.state(key) is None and evidence.checks.earlier_answer(url, key, None) is not None
+    return evidence.ledger.state(key) in states and evidence.checks.earlier_answer(url, key, None) is not None

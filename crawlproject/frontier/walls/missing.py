@@ -9,6 +9,7 @@ from crawlproject.frontier.walls.probes import probe_for, site_probe
 from crawlproject.frontier.walls.suspects import Suspect, Verdict
 
 _MISSING = Verdict("soft_404", "the site gives the same answer for an address that cannot exist")
+_LONGEST_BARE_NOTICE = 300
 
 
 def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
@@ -36,7 +37,8 @@ def may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
 def _is_same(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[bool]:
     answer = suspect.answer
     if not answer.is_like(probed):
-        return False
+        is_near = answer.resembles(probed)
+        return is_near and (suspect.has_lost_identity or (yield from evidence.differs_by_chance(suspect, probed)))
     if answer.signature is None or probed.signature is None or suspect.has_lost_identity:
         return True
     if answer.headline != probed.headline:
@@ -46,12 +48,17 @@ def _is_same(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[bool
 
 def _judge_new_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
     answer, group, survey = suspect.answer, suspect.group, evidence.survey
+    if "?" in suspect.url and answer.signature and answer.signature.length > _LONGEST_BARE_NOTICE:
+        # A script may show its first item for an unknown id.
+        anywhere = yield from evidence.checks.probe(site_probe(suspect.url))
+        if not (anywhere and answer.resembles(anywhere)):
+            return None
     if not (controls := survey.siblings_of(suspect)):
         if len(group.named) >= FEW and 2 * group.size > survey.url_count:
             return wall(answer, "so do most of the site's URLs, and one that cannot exist")
         # The parts of the URL that the probe changed may be ones that the site ignores.
         anywhere = yield from evidence.checks.probe(site_probe(suspect.url))
-        if len(group.named) < FEW and not (anywhere and answer.is_like(anywhere)):
+        if len(group.named) < FEW and not (anywhere and answer.resembles(anywhere)):
             return None
         controls = survey.others_than(suspect)
     if controls and not (yield from evidence.is_any_alive(suspect, controls[:1])):
@@ -71,7 +78,11 @@ def _judge_known_page(evidence: Evidence, suspect: Suspect, probed: Answer) -> S
         controls = survey.siblings_of(suspect)[:1] or some_of(_earlier_siblings(evidence, suspect))
         if not (yield from evidence.is_any_alive(suspect, controls or survey.others_than(suspect)[:1])):
             return wall(answer, "so do an address that cannot exist, and pages that were whole before")
-    if not answer.is_like((yield from evidence.again(suspect))):
+    elif not survey.others_than(suspect):
+        inner_pages = [url for url in evidence.checks.earlier_pages("") if url != evidence.spec.url]
+        if len(inner_pages) > 1 and not (yield from evidence.is_any_alive(suspect, some_of(inner_pages))):
+            return wall(answer, "so does every other page of the site")
+    if not answer.resembles((yield from evidence.again(suspect))):
         return wall(answer, "a moment later it gave another answer")
     return _MISSING
 

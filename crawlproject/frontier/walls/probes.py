@@ -39,7 +39,7 @@ def probe_for(url: str, folder: str) -> Probe:
         probe = head + "/".join(map(_unknown, names)) + tail
     # Many sites show their home page for any unknown address, which does not make it a missing page.
     is_home = not parts.query and _TAIL.sub("", parts.path) + "/" in ("/", folder)
-    return Probe(pattern, None if is_home or "#" in url or _PAGE_NUMBER.search(url, len(parts.origin)) else probe)
+    return Probe(pattern, None if is_home or "#" in url or has_page_number(url) else probe)
 
 
 def probe_beside(url: str) -> Probe:
@@ -52,6 +52,10 @@ def probe_beside(url: str) -> Probe:
 def site_probe(url: str) -> Probe:
     """For what the site answers outside all of its folders."""
     return probe_for(split(url).origin + "/page", "/")
+
+
+def has_page_number(url: str) -> bool:
+    return _PAGE_NUMBER.search(url, len(split(url).origin)) is not None
 
 
 def _unknown(name: str) -> str:

@@ -40,8 +40,12 @@ class Sightings:
                 target, stands_alone = self._targets.get(arrival.key, (answer, True))
                 answer = target._replace(place=answer.place, is_temporary=answer.is_temporary)
                 yield Sighting(url, entry, None, answer, redirect_keys, is_borrowed=not stands_alone)
+            elif answer.signature:
+                yield Sighting(url, entry, None, answer, [*redirect_keys, arrival.visit_key])
             return
         if answer.place is None or page is entry or entry.role == "start":
+            if answer.is_temporary:
+                remember(self._targets, arrival.key, (answer, False))
             if answer.place or answer.signature:
                 yield Sighting(url, entry, page, answer, [*redirect_keys, arrival.visit_key])
             return

@@ -11,7 +11,7 @@ from crawlproject.model.urls import split
 _EXAMPLES = 5
 # With a password field under more headlines than this, the field is part of the site's layout.
 _MOST_SIGN_IN_PAGES = 3
-_MOST_PATTERNS = 10_000
+_MOST_PATTERNS = 2000
 _FEWEST_MENU_LINKS = 5
 
 
@@ -21,8 +21,8 @@ class SiteSurvey:
         self.urls_by_pattern: Counter[str] = Counter()
         # The site has answered some URL with 404 or 410.
         self.has_real_404s = False
-        # By pattern and by site: the URLs of the first pages that differ, by their wording.
-        self._examples: dict[str, dict[str, str]] = {}
+        # By pattern and by site: the first pages that differ, by their wording.
+        self._examples: dict[str, dict[str, tuple[str, Answer]]] = {}
         self._pages_with_menu = 0
         self._sign_in_headlines: set[str | None] = set()
 
@@ -34,7 +34,7 @@ class SiteSurvey:
             if answer.wording and answer.place is None and not is_start:
                 for name in (pattern, split(url).site):
                     if len(examples := self._examples.setdefault(name, {})) < _EXAMPLES:
-                        examples.setdefault(answer.wording, url)
+                        examples.setdefault(answer.wording, (url, answer._replace(links=())))
         if answer.signature and answer.signature.form == "password" and not self.has_sign_in_box:
             self._sign_in_headlines.add(answer.headline)
 
@@ -56,4 +56,4 @@ class SiteSurvey:
         return self._others(split(suspect.url).site, suspect)
 
     def _others(self, name: str, suspect: Suspect) -> list[str]:
-        return [url for wording, url in self._examples.get(name, {}).items() if wording != suspect.answer.wording]
+        return [url for url, answer in self._examples.get(name, {}).values() if not suspect.answer.resembles(answer)]

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections import Counter, OrderedDict, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
 
 from crawlproject.frontier.ledger import Entry
 from crawlproject.frontier.walls.answers import Answer
-from crawlproject.frontier.walls.probes import Probe
-from crawlproject.model.urls import is_sign_in_url, name_of
+from crawlproject.frontier.walls.probes import Probe, has_page_number
+from crawlproject.model.urls import is_sign_in_url, name_of, split
 
 # A group is judged by its first members, so that judging it again for each new one costs little.
 _SAMPLE = 20
 # The rows of earlier members have been published.
 _MOST_MEMBERS = 1000
 _MOST_REMEMBERED = 2000
+_MOST_NOTICES = 8
+_FEWEST_LOST_WORDS = 8
 
 _Value = TypeVar("_Value")
 
@@ -66,13 +69,31 @@ class Suspect:
         answer, signature = self.answer, self.answer.signature
         if answer.place and not (answer.is_temporary or self.earlier or self.is_start):
             return True
+        if answer.reason == "file_type":
+            return self.earlier is None
         if signature is None or not signature.is_named or answer.asks_to_sign_in or answer.reason or self.is_start:
             return False
         if answer.place:
             return name_of(self.entry.key).rpartition("-")[2] == name_of(answer.place).rpartition("-")[2]
         if signature.form == "name" and is_sign_in_url(self.url):
             return False
-        return self.earlier is None or self.earlier.headline in (None, signature.headline)
+        return self.earlier is None or (self.earlier.headline in (None, signature.headline) and not self.has_lost_text)
+
+    @property
+    def has_lost_text(self) -> bool:
+        return has_lost_text(self.answer, self.earlier)
+
+    @property
+    def stands_for_page(self) -> bool:
+        """Whether its URL looks like that of a page: no sign-in, no page number, no action on the page that has it."""
+        if is_sign_in_url(self.url) or has_page_number(self.url):
+            return False
+        parent = self.entry.parent_url
+        if parent is None or self.answer.place is None:
+            return True
+        path = split(parent).path
+        has_parent_in_query = path != "/" and path in unquote(split(self.url).query)
+        return not has_parent_in_query and name_of(parent) != name_of(self.url)
 
     @property
     def has_lost_identity(self) -> bool:
@@ -90,6 +111,7 @@ class Suspect:
 class Group:
     """URLs that gave the same answer."""
 
+    # How many members stand for a page.
     size: int = 0
     members: deque[Suspect] = field(default_factory=lambda: deque(maxlen=_MOST_MEMBERS))
     # The first members with a name of their own, and the first that had another answer of their own before.
@@ -105,11 +127,12 @@ class Group:
     was_controlled: bool = False
 
     def add(self, suspect: Suspect) -> None:
-        self.size += 1
         self.members.append(suspect)
-        self.patterns[suspect.probe.pattern] += 1
-        if len(self.named) < _SAMPLE:
-            self.named.setdefault(name_of(suspect.entry.key.partition("?")[0]) + _identifier(suspect), suspect)
+        if suspect.stands_for_page:
+            self.size += 1
+            self.patterns[suspect.probe.pattern] += 1
+            if len(self.named) < _SAMPLE:
+                self.named.setdefault(name_of(suspect.entry.key.partition("?")[0]) + _identifier(suspect), suspect)
         if (earlier := suspect.earlier) and len(self.replaced) < _SAMPLE:
             own = (earlier.wording, earlier.headline) if earlier.signature else earlier.fingerprint or earlier.place
             self.replaced.setdefault(own, suspect)
@@ -120,13 +143,30 @@ class Groups:
 
     def __init__(self) -> None:
         self._groups: OrderedDict[str, Group] = OrderedDict()
+        # The answers that lately took the place of a page's text.
+        self._notices: deque[tuple[Answer, Group]] = deque(maxlen=_MOST_NOTICES)
 
-    def of(self, answer: Answer, is_by_place: bool) -> Group:
+    def of(self, answer: Answer, earlier: Answer | None, is_by_place: bool) -> Group:
         """URLs that lead to a page of its own are grouped by that place, so that the page does not fall with them."""
         identity = (None if is_by_place else answer.wording) or answer.place or ""
-        group = self._groups.get(identity) or Group()
+        group = self._groups.get(identity)
+        is_retitled = earlier is not None and answer.is_short and answer.headline != earlier.headline
+        if group is None and answer.place is None and (is_retitled or has_lost_text(answer, earlier)):
+            is_copy = answer.is_near if has_lost_text(answer, earlier) else answer.resembles
+            group = next((group for notice, group in self._notices if is_copy(notice)), None)
+            if group is None:
+                self._notices.append((answer, group := Group()))
+        group = group or Group()
         remember(self._groups, identity, group)
         return group
+
+
+def has_lost_text(answer: Answer, earlier: Answer | None) -> bool:
+    """Whether the page is short now, and words of its own have given way to others."""
+    if earlier is None or earlier.signature is None or not answer.is_short:
+        return False
+    before, now = earlier.words, answer.words
+    return not earlier.is_short or (len(before - now) >= _FEWEST_LOST_WORDS and len(now - before) > 1)
 
 
 def remember(known: OrderedDict[str, _Value], key: str, value: _Value) -> None:

@@ -117,9 +117,10 @@ class WallWatch:
             self._unprobed.setdefault(probe.pattern, probe)
         earlier = self._checks.earlier_answer(url, entry.key, answer.fingerprint)
         is_replaced = earlier is not None and answer.replaces(earlier)
+        replaced = earlier if is_replaced else None
         is_judged_apart = (page is None and not is_borrowed) or not answer.is_temporary
-        group = self._groups.of(answer, is_by_place=answer.place is not None and is_judged_apart)
-        suspect = Suspect(url, entry, page, answer, earlier if is_replaced else None, visit_keys, probe, group, before)
+        group = self._groups.of(answer, replaced, is_by_place=answer.place is not None and is_judged_apart)
+        suspect = Suspect(url, entry, page, answer, replaced, visit_keys, probe, group, before)
         if page is not None and earlier is None and self._memory.history and not is_trusted:
             self._new_pages.append(page)
             if page.parent_url in self._wall_urls:
@@ -190,7 +191,7 @@ class WallWatch:
             verdict = verdict or (yield from self._review.verdict_on(suspect))
         except GeneratorExit:
             # A stop came first. The page waits for `resume`, unless nothing speaks against it.
-            is_plain = suspect.is_start and not suspect.earlier and len(group.named) == 1
+            is_plain = suspect.is_start and not suspect.earlier and len(group.named) <= 1
             verdict = None if is_plain else _UNCHECKED
         if suspect.is_unchanged and verdict and verdict.reason != "soft_404":
             verdict = None
@@ -207,8 +208,10 @@ class WallWatch:
 
     def _is_doubtful(self, suspect: Suspect) -> bool:
         """Whether a few more URLs with its answer would be enough to take it for a wall."""
-        if suspect.has_lost_identity or suspect.group.has_original:
-            return suspect.has_lost_identity
+        if suspect.has_lost_identity or suspect.has_lost_text:
+            return True
+        if suspect.group.has_original:
+            return False
         answer = suspect.answer
         return len(suspect.group.named) > 1 or answer.is_temporary or self._survey.lacks_theme(answer)
 
