@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import string
-from itertools import islice
+from itertools import filterfalse, islice
 from urllib.parse import quote, unquote
 
 from turbohtml import Document
@@ -20,10 +20,10 @@ _LONGEST_MASKED_TEXT = 4000
 _HEXADECIMAL = string.hexdigits.encode()
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _ASCII = bytes(range(128))
-_CODE_BYTES = (string.ascii_letters + "-").encode()
-# Every digit becomes 0, and whatever cannot be part of a code becomes a space.
-_TO_TOKENS = bytes(48 if 48 <= byte <= 57 else byte if byte in _CODE_BYTES else 32 for byte in range(256))
-_SHORTEST_CODE = 6
+_CODE_BYTES = (string.ascii_letters + string.digits + "-").encode()
+# Whatever cannot be part of a code becomes a space.
+_TO_TOKENS = bytes(byte if byte in _CODE_BYTES else ord(" ") for byte in range(256))
+_SHORTEST_SLUG = 6
 _MOST_WORDS = 1000
 _TYPED_FIELDS = ("text", "email", "tel", "number", "search", "url")
 _BESIDE_CONTENT = "nav, header, footer, aside, dialog, [hidden]"
@@ -82,7 +82,7 @@ def _without_address(document: Document, text: str, url: str, name: str) -> str:
     parts = split(url)
     path = url.removeprefix(parts.origin)
     # A name that is a plain word may well be part of the text.
-    slug = name if len(name) >= _SHORTEST_CODE and "-" in name else ""
+    slug = name if len(name) >= _SHORTEST_SLUG and "-" in name else ""
     for address in (url, quote(url, safe=""), path, quote(path, safe=""), unquote(path), parts.path, slug):
         # Where a menu shows it, the copies at other URLs show it too.
         if len(address) > 1 and address in text and not any(address in link.text for link in document.select("a")):
@@ -95,9 +95,8 @@ def _words(text: str) -> str:
 
 
 def _masked(body: bytes) -> bytes:
-    """Without numbers, and without codes: words with a digit in them, or long ones in capitals."""
-    tokens = body.translate(_TO_TOKENS).split()
-    words = [token for token in tokens if 48 not in token and not (len(token) >= _SHORTEST_CODE and token.isupper())]
+    """Without numbers, and without what may be a code: a word with a digit or a hyphen in it, or one in capitals."""
+    words = filterfalse(bytes.isupper, filter(bytes.isalpha, body.translate(_TO_TOKENS).split()))
     return b" ".join(words) + body.translate(None, _ASCII)
 
 

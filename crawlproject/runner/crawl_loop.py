@@ -88,7 +88,7 @@ class CrawlLoop:
             self._adviser = consultations.Adviser(model, partial(self._guard.run, self._supply.record))
             asking = consultations.Consultations(book, stored, model is not None, self._adviser.ask)
             steering = steering_for(spec, rules, job.progress, asking)
-        memory = Memory(history_of(database, job), self._supply.cached_keys, self._reject, self._retracted)
+        memory = Memory(history_of(database, job), self._supply.reused_keys, self._reject, self._retracted)
         published = Published(self._journal.pages.earlier_pages(), self._journal.pages.earlier_records)
         self.frontier = Frontier(
             spec, rules, job.progress, book, self._supply.submit, self._page_settled, steering, memory, published

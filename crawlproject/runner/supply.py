@@ -28,7 +28,8 @@ class Supply:
 
             self._revalidation = Revalidation(database, job, journal, self._access)
         self._cache = None
-        self.cached_keys: set[str] = set()
+        # Of the visits that an earlier job made and reviewed: from the cache, or after a 304.
+        self.reused_keys: set[str] = set()
         if spec.cache:
             from crawlproject.runner.page_cache import PageCache
 
@@ -78,9 +79,9 @@ class Supply:
     def _store(self, fetch: Fetch, reading: Reading) -> Visit:
         if fetch.purpose == "check":
             reading = Reading(reading.visit._replace(counted=False))
+        if reading.visit.outcome == "unmodified" or (reading.capture and reading.capture.is_cached):
+            self.reused_keys.add(fetch.key)
         if reading.capture:
-            if reading.capture.is_cached:
-                self.cached_keys.add(fetch.key)
             reading = reading._replace(capture=reading.capture._replace(access=self._access.at(fetch.url)))
         if self._revalidation:
             return self._revalidation.record(fetch, reading)

@@ -38,10 +38,12 @@ class Review:
         for test in tests:
             if verdict := (yield from test(self._evidence, suspect)):
                 return verdict
-        if is_sign_in_page and not suspect.is_start:
+        if not is_sign_in_page:
+            return None
+        if not suspect.is_start:
             return Verdict("sign_in_required", "a sign-in page")
         has_little_else = len(self._evidence.survey.others_than(suspect)) < MANY
-        if is_sign_in_page and answer.is_temporary and has_little_else and not is_sign_in_url(suspect.url):
+        if answer.is_temporary and has_little_else and not is_sign_in_url(suspect.url):
             return wall(answer, "it asks to sign in")
         return None
 

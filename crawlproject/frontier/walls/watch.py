@@ -35,8 +35,8 @@ class Memory(NamedTuple):
     """The job's store, as far as the watch needs it."""
 
     history: History | None = None
-    # Keys of visits that came from the cache, and so were reviewed by the job that fetched them.
-    cached: Container[str] = ()
+    # Keys of visits that an earlier job made, and so has reviewed.
+    reused: Container[str] = ()
     # Is told of each visit that turns out to be no page, and of each page whose row is taken back.
     reject: Callable[[Rejection], None] = lambda rejection: None
     retract: Callable[[Entry], None] = lambda page: None
@@ -104,9 +104,9 @@ class WallWatch:
         self._items, self._known = (page and page.item) or self._items, self._ledger.size
         if entry.is_read_again:
             return
-        is_trusted = was_published or (page is not None and arrival.visit_key in self._memory.cached)
+        is_reused = page is not None and arrival.visit_key in self._memory.reused
         for sighting in self._sightings.of(entry, arrival, page, outline):
-            self._take(sighting, before, is_trusted and sighting.page is not None)
+            self._take(sighting, before, was_published or (is_reused and not sighting.answer.place))
 
     def _take(self, sighting: Sighting, before: Position, is_trusted: bool) -> None:
         url, entry, page, answer, visit_keys, is_borrowed = sighting
@@ -115,13 +115,14 @@ class WallWatch:
         if self._spec.since and self._survey.urls_by_pattern[probe.pattern] == 2:
             # The next run needs to know what a missing page looks like while the site is well.
             self._unprobed.setdefault(probe.pattern, probe)
-        earlier = self._checks.earlier_answer(url, entry.key, answer.fingerprint)
+        is_plainly_own = is_trusted or (answer.is_named and not (answer.is_notice or answer.place or answer.reason))
+        earlier = None if is_plainly_own else self._checks.earlier_answer(url, entry.key, answer.fingerprint)
         is_replaced = earlier is not None and answer.replaces(earlier)
         replaced = earlier if is_replaced else None
         is_judged_apart = (page is None and not is_borrowed) or not answer.is_temporary
         group = self._groups.of(answer, replaced, is_by_place=answer.place is not None and is_judged_apart)
         suspect = Suspect(url, entry, page, answer, replaced, visit_keys, probe, group, before)
-        if page is not None and earlier is None and self._memory.history and not is_trusted:
+        if page is not None and earlier is None and self._memory.history and not is_plainly_own:
             self._new_pages.append(page)
             if page.parent_url in self._wall_urls:
                 self._leave_out(page)
