@@ -94,9 +94,9 @@ class Inspection:
         """Without the text of links, as a menu need not be marked as one."""
         if self.printed_length > LONGEST_NOTICE + _LONG_LINK_TEXT * self._page.source.body.count(b"href"):
             return self.printed_length
-        in_links = printed_length("".join(link.text for link in self._document.select("a[href]")))
-        in_menus = printed_length("".join(link.text for link in self._document.select(":is(nav, footer) a[href]")))
-        return max(0, self.printed_length - in_links + in_menus)
+        in_menus = set(self._document.select(":is(nav, footer) a[href]"))
+        in_links = "".join(link.text for link in self._document.select("a[href]") if link not in in_menus)
+        return max(0, self.printed_length - printed_length(in_links))
 
     @cached_property
     def _content_text(self) -> str:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # A suspect is reviewed after this many more URLs. A doubtful one then still waits for others like it.
 _REVIEW_AFTER = 12
-_RELEASE_AFTER = 500
+_RELEASE_AFTER = 200
 _UNCHECKED = Verdict("unchecked", "the job was stopped before the page could be checked")
 
 
@@ -115,33 +115,34 @@ class WallWatch:
         if self._spec.since and self._survey.urls_by_pattern[probe.pattern] == 2:
             # The next run needs to know what a missing page looks like while the site is well.
             self._unprobed.setdefault(probe.pattern, probe)
-        is_plainly_own = is_trusted or (answer.is_named and not (answer.is_notice or answer.place or answer.reason))
-        earlier = None if is_plainly_own else self._checks.earlier_answer(url, entry.key, answer.fingerprint)
-        is_replaced = earlier is not None and answer.replaces(earlier)
-        replaced = earlier if is_replaced else None
-        is_judged_apart = (page is None and not is_borrowed) or not answer.is_temporary
-        group = self._groups.of(answer, replaced, is_by_place=answer.place is not None and is_judged_apart)
-        suspect = Suspect(url, entry, page, answer, replaced, visit_keys, probe, group, before)
-        if page is not None and earlier is None and self._memory.history and not is_plainly_own:
+        if is_trusted or (answer.is_named and not (answer.is_notice or answer.place or answer.reason)):
+            self._groups.of(answer, None, is_by_place=False).has_original = True
+            return
+        earlier = self._checks.earlier_answer(url, entry.key, answer.fingerprint)
+        if page is not None and earlier is None and self._memory.history:
             self._new_pages.append(page)
             if page.parent_url in self._wall_urls:
                 self._leave_out(page)
-        if is_trusted or suspect.is_own:
-            group.has_original = True
+        replaced = earlier if earlier and answer.replaces(earlier) else None
+        leads_to_real_page = page is None and not is_borrowed
+        is_by_place = answer.place is not None and (leads_to_real_page or not answer.is_temporary)
+        group = self._groups.of(answer, replaced, is_by_place)
+        group.has_original |= leads_to_real_page and not answer.reason
+        is_unchanged = earlier is not None and replaced is None
+        self._queue(Suspect(url, entry, page, answer, replaced, visit_keys, probe, group, before, is_unchanged))
+
+    def _queue(self, suspect: Suspect) -> None:
+        answer, group, is_own = suspect.answer, suspect.group, suspect.is_own
+        group.has_original |= is_own or suspect.is_unchanged or (suspect.is_start and not suspect.earlier)
+        # A short page is looked at even if it is unchanged, as an earlier job may have let a soft 404 through.
+        if is_own or (suspect.is_unchanged and (answer.place or not answer.is_short)):
             return
-        if earlier and not is_replaced:
-            group.has_original = suspect.is_unchanged = True
-            # An earlier job may have let a soft 404 through.
-            if answer.place or not answer.is_short:
-                return
-        else:
-            leads_to_real_page = page is None and not is_borrowed and not answer.reason
-            group.has_original |= (suspect.is_start and not is_replaced) or leads_to_real_page
+        if not suspect.is_unchanged:
             group.add(suspect)
         self._unreviewed.append(suspect)
-        if may_be_missing(self._evidence, suspect) and not self._checks.has_probed(probe):
+        if may_be_missing(self._evidence, suspect) and not self._checks.has_probed(suspect.probe):
             # Now, so that a stop finds few pages waiting for theirs.
-            self._unprobed.setdefault(probe.pattern, probe)
+            self._unprobed.setdefault(suspect.probe.pattern, suspect.probe)
 
     def advance(self, request: Callable[[Fetch], None] | None, is_last: bool) -> bool:
         """Review the suspects that are due. Without `request` no check is made. Returns whether an item was freed."""
@@ -214,7 +215,8 @@ class WallWatch:
         if suspect.group.has_original:
             return False
         answer = suspect.answer
-        return len(suspect.group.named) > 1 or answer.is_temporary or self._survey.lacks_theme(answer)
+        has_twin = sum(member.answer.headline == answer.headline for member in suspect.group.named.values()) > 1
+        return has_twin or answer.is_temporary or self._survey.lacks_theme(answer)
 
     def _overturn(self, suspect: Suspect, verdict: Verdict) -> None:
         entry, page = suspect.entry, suspect.page
