@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Callable, Generator
 from typing import Protocol, TypeVar
 
 from crawlproject.frontier.visit_book import Fetch, VisitBook
@@ -33,7 +34,11 @@ class Checks:
         self._rules = rules
         self._book = book
         self._history = history
-        self._probed: dict[str, dict[str, Answer | None]] = {}
+        self._probe_urls: dict[str, str] = {}
+        self._probe_answers: dict[str, Answer] = {}
+        self._probe_counts: Counter[str] = Counter()
+        self._ahead: list[Fetch] = []
+        self._sent: set[str] = set()
 
     def ask(self, url: str, label: str) -> Steps[Answer]:
         """What the URL gives now. A label that was used before gives the answer of that time."""
@@ -55,14 +60,35 @@ class Checks:
         """What the site gives for a URL that cannot exist. It is asked once for each pattern."""
         if probe.url is None:
             return None
-        probed = self._probed.setdefault(split(probe.url).site, {})
-        if probe.pattern not in probed and len(probed) < _MOST_PROBES_A_SITE:
-            is_fenced_off = self._rules.fence(probe.url) is not None
-            probed[probe.pattern] = None if is_fenced_off else (yield from self.ask(probe.url, probe.pattern))
-        return probed.get(probe.pattern)
+        if probe.pattern not in self._probe_answers and (url := self._probe_url(probe)):
+            self._probe_answers[probe.pattern] = yield from self.ask(url, probe.pattern)
+        return self._probe_answers.get(probe.pattern)
 
-    def has_probed(self, probe: Probe) -> bool:
-        return probe.url is None or probe.pattern in self._probed.get(split(probe.url).site, ())
+    def send_ahead(self, probe: Probe) -> None:
+        """Have the probe's request made beside the others, before anything waits for it."""
+        if probe.pattern not in self._probe_urls and (url := self._probe_url(probe)):
+            self._ahead.append(Fetch(_key(probe.pattern, 0), url, "check"))
+
+    def send(self, request: Callable[[Fetch], None], awaited: Fetch | None = None) -> None:
+        ahead, self._ahead = self._ahead, []
+        for fetch in filter(None, [*ahead, awaited]):
+            if self._book.get(fetch.key) is None and not self._book.is_pending(fetch.key):
+                self._sent.add(fetch.key)
+                request(fetch)
+
+    @property
+    def pending_count(self) -> int:
+        self._sent = set(filter(self._book.is_pending, self._sent))
+        return len(self._sent)
+
+    def _probe_url(self, probe: Probe) -> str | None:
+        """That of the pattern's first probe."""
+        if probe.url is not None and probe.pattern not in self._probe_urls:
+            site = split(probe.url).site
+            if self._probe_counts[site] < _MOST_PROBES_A_SITE and not self._rules.fence(probe.url):
+                self._probe_counts[site] += 1
+                self._probe_urls[probe.pattern] = probe.url
+        return probe.url and self._probe_urls.get(probe.pattern)
 
     def earlier_probe(self, probe: Probe) -> Answer | None:
         """What it gave in the last job that met no wall."""
@@ -71,7 +97,9 @@ class Checks:
             if visit.outcome != "redirect":
                 return answer_of((redirects or [visit])[0].url, redirects, visit)
             redirects.append(visit)
-        return answer_of(redirects[0].url, redirects, None) if redirects else None
+        # A redirect that only mends the address, and was not followed, says nothing.
+        answer = answer_of(redirects[0].url, redirects, None) if redirects else None
+        return answer if answer and answer.place else None
 
     def earlier_answer(self, url: str, key: str, fingerprint: bytes | None) -> Answer | None:
         """What the URL last gave in an earlier job. A page with that fingerprint is not unpacked."""

@@ -13,7 +13,7 @@ from crawlproject.frontier.visit_book import Fetch, VisitBook
 from crawlproject.frontier.walls.checks import Checks, History, Steps
 from crawlproject.frontier.walls.evidence import Evidence
 from crawlproject.frontier.walls.missing import may_be_missing
-from crawlproject.frontier.walls.probes import Probe, probe_for
+from crawlproject.frontier.walls.probes import probe_for
 from crawlproject.frontier.walls.review import Review
 from crawlproject.frontier.walls.sightings import Sighting, Sightings
 from crawlproject.frontier.walls.survey import SiteSurvey
@@ -64,7 +64,6 @@ class WallWatch:
         self._groups = Groups()
         self._unreviewed: deque[Suspect] = deque()
         self._lingering: deque[Suspect] = deque()
-        self._unprobed: dict[str, Probe] = {}
         # A page that is new to the site and that a wall led to, such as a status page, belongs to the wall.
         self._new_pages: deque[Entry] = deque(maxlen=_RELEASE_AFTER)
         self._wall_urls: set[str] = set()
@@ -114,7 +113,7 @@ class WallWatch:
         self._survey.add(url, probe.pattern, answer, entry.role == "start")
         if self._spec.since and self._survey.urls_by_pattern[probe.pattern] == 2:
             # The next run needs to know what a missing page looks like while the site is well.
-            self._unprobed.setdefault(probe.pattern, probe)
+            self._checks.send_ahead(probe)
         if is_trusted or (answer.is_named and not (answer.is_notice or answer.place or answer.reason)):
             self._groups.of(answer, None, is_by_place=False).has_original = True
             return
@@ -140,13 +139,14 @@ class WallWatch:
         if not suspect.is_unchanged:
             group.add(suspect)
         self._unreviewed.append(suspect)
-        if may_be_missing(self._evidence, suspect) and not self._checks.has_probed(suspect.probe):
-            # Now, so that a stop finds few pages waiting for theirs.
-            self._unprobed.setdefault(suspect.probe.pattern, suspect.probe)
+        if may_be_missing(self._evidence, suspect):
+            self._checks.send_ahead(suspect.probe)
 
     def advance(self, request: Callable[[Fetch], None] | None, is_last: bool) -> bool:
         """Review the suspects that are due. Without `request` no check is made. Returns whether an item was freed."""
         returned = self._progress.returned
+        if request is not None:
+            self._checks.send(request)
         while self._awaited is None or not self._book.is_pending(self._awaited.key):
             self._steps = self._steps or self._next_steps(is_last)
             if self._steps is None:
@@ -155,7 +155,7 @@ class WallWatch:
             if self._awaited is None:
                 self._steps = None
             elif request is not None:
-                request(self._awaited)
+                self._checks.send(request, self._awaited)
             else:
                 self._steps.close()
                 self._steps = self._awaited = None
@@ -169,22 +169,18 @@ class WallWatch:
         if self._steps is not None:
             self._steps.close()
         self._steps = self._awaited = None
-        self._unprobed.clear()
         self.advance(None, is_last=True)
         self._lingering.clear()
         self._items = sys.maxsize
 
     @property
     def pending_checks(self) -> int:
-        return int(self._awaited is not None and self._book.is_pending(self._awaited.key))
+        return self._checks.pending_count
 
     def _next_steps(self, is_last: bool) -> Steps[None] | None:
         if self._unreviewed and (is_last or self._is_past(self._unreviewed[0], _REVIEW_AFTER)):
             return self._decide(self._unreviewed[0])
-        return self._learn(self._unprobed.popitem()[1]) if self._unprobed else None
-
-    def _learn(self, probe: Probe) -> Steps[None]:
-        yield from self._checks.probe(probe)
+        return None
 
     def _decide(self, suspect: Suspect) -> Steps[None]:
         group = suspect.group
