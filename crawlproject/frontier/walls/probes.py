@@ -11,6 +11,7 @@ _NO_NAME = "crawlproject-no-such-page"
 _NO_NUMBER = "987654321"
 _DIGITS = re.compile(r"\d+")
 _TAIL = re.compile(r"(?:/(?:index|default))?\.[a-z]{2,5}$|/$", re.IGNORECASE)
+_LONGEST_TAIL = len("/default.xhtml")
 # Past the end of a list, many sites show its last or first page.
 _PAGE_NUMBER = re.compile(r"(?<![a-z])(?:page|paged|pg|start|offset)[=/_-]?\d", re.IGNORECASE)
 
@@ -25,20 +26,21 @@ class Probe(NamedTuple):
 def probe_for(url: str, folder: str) -> Probe:
     """The start folder and the first folder beneath it are kept."""
     parts = split(url)
+    tail = _TAIL.search(parts.path, max(0, len(parts.path) - _LONGEST_TAIL))
+    stem = parts.path[: tail.start()] if tail else parts.path
     if parts.query:
         pairs = [pair.rpartition("=") for pair in parts.query.split("&")]
         page = f"{parts.origin}{parts.path}?"
         pattern = page + "&".join(sorted(name for name, _, _ in pairs))
         probe = page + "&".join(name + sign + _unknown(value) for name, sign, value in pairs)
     else:
-        stem = _TAIL.sub("", parts.path)
         base = folder if stem.startswith(folder) else "/"
         names = stem[len(base) :].split("/")
-        head, tail = parts.origin + base + (names.pop(0) + "/" if len(names) > 1 else ""), parts.path[len(stem) :]
-        pattern = head + "/".join("*" * len(names)) + tail
-        probe = head + "/".join(map(_unknown, names)) + tail
+        head, ending = parts.origin + base + (names.pop(0) + "/" if len(names) > 1 else ""), parts.path[len(stem) :]
+        pattern = head + "/".join("*" * len(names)) + ending
+        probe = head + "/".join(map(_unknown, names)) + ending
     # Many sites show their home page for any unknown address, which does not make it a missing page.
-    is_home = not parts.query and _TAIL.sub("", parts.path) + "/" in ("/", folder)
+    is_home = not parts.query and stem + "/" in ("/", folder)
     return Probe(pattern, None if is_home or "#" in url or has_page_number(url) else probe)
 
 
