@@ -16,7 +16,7 @@ from crawlproject.store.schedules import ScheduleStore
 from tests.support.postgres import postgres  # noqa: F401
 from tests.support.product import read_rows, wait_until
 from tests.support.shapes import star
-from tests.support.sites import page
+from tests.support.sites import Answer, page
 
 DAY = 86_400
 
@@ -111,6 +111,24 @@ def test_a_run_that_cannot_start_is_noted_on_its_schedule(database, monkeypatch)
     schedules.fire_due(database, time.time() + DAY)
     assert "CRAWLPROJECT_PROXIES" in ScheduleStore(database).find("nightly").error
     assert ScheduleStore(database).due_ids(time.time() + DAY) == []
+
+
+def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_again(server, serve):
+    site, output = serve(star(5)), server.product.folder / "spared.jsonl"
+    server.product.run("schedule", "add", site.url(), "--cron", "@yearly", "--name", "spared", "-o", output)
+
+    def run():
+        is_complete = server.wait(server.api.post("/schedules/spared/run").json()["id"])["complete"]
+        return is_complete, [row["change"] for row in read_rows(output)]
+
+    assert run() == (True, ["new"] * 6)
+    healthy = site.routes | {"/ba": page("Page /ba", body="<p>It costs 12 euros now.</p>")}
+    site.routes = healthy | {"/ce": Answer(status=403)}
+    assert run() == (False, ["new"] * 6)
+    assert len(read_rows(f"{output}.partial")) == 5
+    site.routes = healthy
+    assert run() == (True, ["unchanged", "changed", *["unchanged"] * 4])
+    server.api.delete("/schedules/spared")
 
 
 def test_a_server_fires_a_schedule_and_compares_each_run_with_its_last(server, serve):

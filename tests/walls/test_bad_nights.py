@@ -6,7 +6,7 @@ from tests.recrawl.tagging import real_changes
 from tests.support.product import Product, read_rows
 from tests.support.shapes import assert_counts_add_up, word
 from tests.support.sites import Answer, page, redirect
-from tests.walls.shop import WALLS, Shop, bare, files_in, path_of_product, product_page, sent_to, themed
+from tests.walls.shop import SECTIONS, WALLS, Shop, bare, files_in, path_of_product, product_page, sent_to, themed
 
 NEED_AN_EARLIER_JOB = ("number in the heading", "302 to an error", "reference in words", "JSON")
 NO_CHANGES = {"new": 0, "changed": 0, "removed": 0}
@@ -134,6 +134,16 @@ def test_without_since_the_last_crawl_is_evidence_too(shop, product):
     shop.wall, shop.is_walled = WALLS["maintenance"], lambda hit: hit.path in shop.pages
     assert product.crawl(shop.url(), "-o", "out.jsonl").status == 1
     assert read_rows(product.folder / "out.jsonl") == rows
+
+
+@pytest.mark.parametrize("wall", ["maintenance", "302 to maintenance"])
+def test_a_start_page_that_works_does_not_turn_a_wall_into_missing_pages(shop, product, wall):
+    # This job asks for no impossible address beside the listings, so the usual answer is not known.
+    shop.routes = {f"/{name}/": shop.pages[f"/{name}/"].replace("Things for the ", "") for name in SECTIONS}
+    product.crawl(shop.url())
+    shop.routes = {}
+    shop.wall_inner_pages(WALLS[wall])
+    assert product.crawl(shop.url(), since="last").failed == {f"/{name}/": "wall" for name in SECTIONS}
 
 
 def test_the_cache_serves_no_wall(shop, product):

@@ -79,7 +79,7 @@ def _judge_known_page(evidence: Evidence, suspect: Suspect, probed: Answer) -> S
         if not (yield from evidence.is_any_alive(suspect, controls or survey.others_than(suspect)[:1])):
             return wall(answer, "so do an address that cannot exist, and pages that were whole before")
     elif not survey.others_than(suspect):
-        inner_pages = [url for url in evidence.checks.earlier_pages("") if url != evidence.spec.url]
+        inner_pages = _earlier_inner_pages(evidence, "")
         if len(inner_pages) > 1 and not (yield from evidence.is_any_alive(suspect, some_of(inner_pages))):
             return wall(answer, "so does every other page of the site")
     if not answer.resembles((yield from evidence.again(suspect))):
@@ -90,5 +90,12 @@ def _judge_known_page(evidence: Evidence, suspect: Suspect, probed: Answer) -> S
 def _earlier_siblings(evidence: Evidence, suspect: Suspect) -> list[str]:
     pattern, folder = suspect.probe.pattern, evidence.rules.area.folder
     members = {member.url for member in suspect.group.named.values()}
-    urls = evidence.checks.earlier_pages(pattern.partition("*")[0].partition("?")[0])
+    urls = _earlier_inner_pages(evidence, pattern.partition("*")[0].partition("?")[0])
     return [url for url in urls if url not in members and probe_for(url, folder).pattern == pattern]
+
+
+def _earlier_inner_pages(evidence: Evidence, prefix: str) -> list[str]:
+    """The start page is no control, as it often works when nothing else does."""
+    start = evidence.rules.start
+    homes = (evidence.spec.url, start.origin + start.path, start.origin + "/")
+    return [url for url in evidence.checks.earlier_pages(prefix) if url not in homes]
