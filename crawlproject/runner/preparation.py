@@ -18,7 +18,7 @@ from crawlproject.runner.likeness import named_baseline
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ready_extractors
 from crawlproject.store.jobs import Idempotency, JobStore
-from crawlproject.store.outputs import with_earlier_files
+from crawlproject.store.outputs import redirected, with_earlier_files
 
 if TYPE_CHECKING:
     from crawlproject.model.spec import JobSpec
@@ -59,7 +59,7 @@ def store_job(
             from crawlproject.store.webhooks import subscribe
 
             subscribe(database, job, spec.webhook)
-    job.outputs = replace(outputs, appended=job.outputs.appended)
+    job.outputs = replace(redirected(job.outputs, outputs), appended=job.outputs.appended)
     return job
 
 

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from crawlproject.model.jobs import Job, is_mass_removal
 from crawlproject.store.database import Database
+from crawlproject.store.files import holds_rows
 from crawlproject.store.history import outcomes_of_failures
 from crawlproject.store.likenesses import Likenesses
 
 
 def review_outputs(database: Database, job: Job) -> None:
     """Leave in `outputs.kept` the files that must stay as they are. The job must have its final status."""
-    writers = {path: _writer_of(database, job, path) for path in [*job.outputs.files, *(job.outputs.kept or ())]}
+    # A later job may have written to a file that was this one's when it first ran.
+    paths = [*(job.outputs.kept or ()), *(path for path in job.outputs.files if holds_rows(Path(path)))]
+    writers = {path: _writer_of(database, job, path) for path in paths}
     others = {path: writer for path, writer in writers.items() if writer is not job}
     if not job.is_repeat:
         _hold_back_shrinkage(database, job, filter(None, others.values()))

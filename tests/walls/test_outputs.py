@@ -95,6 +95,17 @@ def test_changes_that_did_not_reach_the_file_come_again(shop, product):
     assert (night(), real_changes(read_rows(product.folder / "out.jsonl"))) == (0, {path_of_product(1): "changed"})
 
 
+def test_a_resumed_job_replaces_its_own_rows_but_not_those_of_a_later_run(serve, product):
+    site, output = serve(star(5) | {"/ba": Answer(status=403)}), product.folder / "out.jsonl"
+    for _ in range(2):
+        early = product.crawl(site.url(), "-o", output, idempotency_key="early").report["id"]
+    assert (product.run("resume", early).returncode, list(product.folder.glob("*.partial"))) == (3, [])
+    site.routes["/ba"] = page("Page /ba")
+    product.crawl(site.url(), "-o", output)
+    site.routes["/ba"] = Answer(status=403)
+    assert (product.run("resume", early).returncode, len(read_rows(output))) == (3, 6)
+
+
 def test_the_export_of_a_failed_job_spares_a_good_file(serve, product):
     product.crawl(serve().url())
     (product.folder / "good.csv").write_text("rows")
