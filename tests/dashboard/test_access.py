@@ -13,7 +13,7 @@ def csrf_token(client):
 
 
 def guarded_routes():
-    parts = (dashboard.new_crawl, dashboard.jobs, dashboard.results, dashboard.explanation)
+    parts = (dashboard.new_crawl, dashboard.history, dashboard.jobs, dashboard.results, dashboard.explanation)
     routes = [route for part in (*parts, dashboard.schedules) for route in part.router.routes]
     return [(*route.methods, re.sub(r"{\w+}", "1", route.path)) for route in routes]
 

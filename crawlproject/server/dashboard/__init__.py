@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Depends
 
-from crawlproject.server.dashboard import explanation, jobs, new_crawl, results, schedules, sessions, views
+from crawlproject.server.dashboard import explanation, history, jobs, new_crawl, results, schedules, sessions, views
 
 router = APIRouter()
 router.include_router(views.static_router)
 router.include_router(sessions.router)
-for part in (new_crawl, jobs, results, explanation, schedules):
+for part in (new_crawl, history, jobs, results, explanation, schedules):
     router.include_router(part.router, dependencies=[Depends(sessions.require_session)])

@@ -1,4 +1,4 @@
-"""The job history, the top of every page about one job, and the buttons that act on a job."""
+"""The top of every page about one job, and the buttons that act on a job."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from crawlproject.records.jobs import Job, JobKind
+from crawlproject.records.jobs import Job
 from crawlproject.report.advice import notes_on
 from crawlproject.report.field_health import percentage
 from crawlproject.report.rate import STEPS, rate_of
@@ -14,28 +14,18 @@ from crawlproject.report.summary import job_data
 from crawlproject.server.dashboard.forms import what_to_extract
 from crawlproject.server.dashboard.sessions import Form
 from crawlproject.server.dashboard.views import PAGE_SIZE, go_to, page_router, view
-from crawlproject.server.http.cursors import PositionQuery, next_cursor
+from crawlproject.server.http.cursors import PositionQuery
 from crawlproject.server.http.failures import retried_row
 from crawlproject.server.http.requests import TheJob, TheService
 from crawlproject.service.jobs import RESUME_PARAMETERS
 from crawlproject.service.service import Service
 from crawlproject.spec.job_spec import JobSpec
-from crawlproject.store.jobs.job_store import JobFilter
 from crawlproject.store.pages.browsing import Browsing
 from crawlproject.store.pages.results import Results
-from crawlproject.store.sql import LAST_POSITION
 from crawlproject.store.webhooks.subscriptions import has_webhook
 from crawlproject.webhooks.log import deliveries, redeliver
 
 router = page_router()
-
-
-@router.get("/jobs")
-def history(
-    request: Request, service: TheService, kind: JobKind | None = None, before: PositionQuery = LAST_POSITION
-) -> Response:
-    jobs = service.jobs.newest(PAGE_SIZE + 1, JobFilter(kinds=(kind,) if kind else ()), before)
-    return view(request, "history", jobs=jobs[:PAGE_SIZE], kind=kind, older=next_cursor(jobs, PAGE_SIZE))
 
 
 @router.get("/jobs/{job}/progress")
@@ -112,9 +102,3 @@ def retry_extraction(service: TheService, job: TheJob, position: int) -> Respons
 def send_again(service: TheService, job: TheJob, form: Form) -> Response:
     redeliver(service.database, job, form.get("event_id"))
     return go_to(f"/jobs/{job.id}/deliveries")
-
-
-@router.post("/jobs/{job}/delete")
-def delete(service: TheService, job: TheJob) -> Response:
-    service.jobs.delete(job)
-    return go_to("/jobs")
