@@ -11,6 +11,9 @@ from ada_url import join_url
 WEB_SCHEMES = ("http://", "https://")
 # "localhost:8000" names a port, not a scheme.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+# As in "http//example.com", "https://https://example.com" and an address that was pasted twice.
+_MISTYPED_SCHEME = re.compile(r"(?:https?://)?(?:https?[/;]|[^/?#]*(?<!^http)(?<!^https)://)|[a-z]+//", re.IGNORECASE)
+_HOST = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|\[.+\]")
 # Valid in Python and in JavaScript.
 ROUTE = r"#(?:!?/|!(?![/#]))[^#]+"
 _ROUTE = re.compile(ROUTE)
@@ -95,14 +98,27 @@ def without_anchor(url: str) -> str:
 
 
 def typed_url(text: str) -> str:
-    """The URL that a person means by `text`. Raises ValueError if there is none."""
+    """The URL that a person means by `text`. Raises ValueError if there is none, or if it can only be a slip."""
+    url = normal_url(text)
+    if _MISTYPED_SCHEME.match(text.strip()):
+        raise ValueError(f"{_shown(text)} is not a web address; start it with https:// once, or leave that out")
+    if not _HOST.fullmatch(split(url).host):
+        raise ValueError(f"{_shown(text)} is not a web address; check its host for a stray sign or a doubled dot")
+    return url
+
+
+def _shown(text: str) -> str:
+    return repr(text.strip().rpartition("@")[2][:200])
+
+
+def normal_url(text: str) -> str:
+    """As `typed_url`, but it takes whatever a browser would try."""
     text = text.strip()
     is_path = text.startswith(("/", ".", "~", "\\")) and not text.startswith("//")
     absolute = text if _SCHEME.match(text) else "https://" + text.removeprefix("//")
     resolved = None if is_path else resolve("about:blank", absolute)
     if resolved is None or not resolved.startswith(WEB_SCHEMES):
-        shown = text.rpartition("@")[2][:200]
-        raise ValueError(f"{shown!r} is not a web address; give one such as https://example.com/docs/")
+        raise ValueError(f"{_shown(text)} is not a web address; give one such as https://example.com/docs/")
     url = page_url(resolved, resolved)
     if url != resolved.partition("#")[0]:
         raise ValueError("must not hold a user name or password; remove the part before '@'")

@@ -21,7 +21,7 @@ _METAVARS = {
     "proxy_country": "CODE",
     "cookies": "COOKIES|FILE",
     "headers": "HEADER",
-    "schema": "JSON|FILE|auto",
+    "schema": "FIELDS|JSON|FILE|auto",
     "selectors": "JSON|FILE",
     "examples": "JSON|FILE",
     "actions": "JSON|FILE",

@@ -124,4 +124,4 @@ def restore_secrets(home: Path, job: Job, spec: JobSpec) -> JobSpec:
         if spec.has_credentials:
             return spec
         raise
-    return spec.parse(spec.given() | stored | spec.secrets())
+    return spec.stored(spec.given() | stored | spec.secrets())

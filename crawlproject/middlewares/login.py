@@ -26,6 +26,7 @@ from crawlproject.net.site_session import SiteSession
 from crawlproject.records.visits import Reading, Reply, Visit
 from crawlproject.request_meta import PARSED, Parsed, again, attempt_of, parsed_of
 from crawlproject.scope.actions import sign_out_word
+from crawlproject.spec.patterns import without_exceptions
 from crawlproject.urls import split, without_query
 
 # Sign-ins in a row that got their page no further. Where the site cannot be asked, the next then waits this long.
@@ -45,7 +46,7 @@ class LoginMiddleware(JobMiddleware):
         shared = SharedSignIns(run.database, run.job, run.owns_job) if spec.workers > 1 else None
         self._keeper = SessionKeeper(signer, network.identities, shared, run.fail)
         self._signs = Signs(spec)
-        self._asked_for = " ".join(spec.include + spec.keep).lower()
+        self._asked_for = " ".join(spec.include + without_exceptions(spec.keep)).lower()
         self._sent_with: WeakKeyDictionary[Request, SiteSession] = WeakKeyDictionary()
         self._futile, self._futile_at = 0, -math.inf
         self._stillborn = 0

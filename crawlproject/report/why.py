@@ -47,7 +47,7 @@ def explain(job: Job, results: Results, text: str) -> Explanation:
 
 
 def _fate(job: Job, results: Results, text: str) -> Explanation:
-    spec = JobSpec.parse(job.parameters)
+    spec = JobSpec.stored(job.parameters)
     rules = LinkRules(spec)
     start_url = job.progress.start_url or job.url
     # Whether /blog stood for a folder depended on its links. The stored scope has the answer.
@@ -110,7 +110,7 @@ def _verdict(job: Job, results: Results, rules: LinkRules, record: UrlRecord) ->
 
 def _why_navigation(job: Job, rules: LinkRules, record: UrlRecord) -> str:
     if not rules.wants(record.url):
-        return "no keep pattern matches it"
+        return "a not: pattern of keep matches it" if rules.excepts(record.url) else "no keep pattern matches it"
     if skip := rules.fence(record.url):
         return REASONS[skip.reason].meaning
     if job.parameters.get("instruction") and job.progress.kinds:

@@ -12,7 +12,7 @@ from crawlproject.scope.editions import Edition
 from crawlproject.scope.file_types import file_type
 from crawlproject.scope.keys import url_key
 from crawlproject.scope.traps import runaway
-from crawlproject.spec.patterns import PatternSet
+from crawlproject.spec.patterns import KeepPatterns, PatternSet, without_exceptions
 from crawlproject.urls import split
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ class LinkRules:
         self._listed_sites = {split(url).site for url in spec.urls} if self.has_spider_code else set()
         self._include = PatternSet(spec.include)
         self._exclude = PatternSet(spec.exclude)
-        self._keep = PatternSet(spec.keep)
-        self._asked_for = " ".join(spec.include + spec.keep).lower()
+        self._keep = KeepPatterns(spec.keep)
+        self._asked_for = " ".join(spec.include + without_exceptions(spec.keep)).lower()
         self.move_to(spec.start_urls[0], (), None)
 
     def move_to(self, start_url: str, links: Iterable[str], language: str | None) -> None:
@@ -85,14 +85,17 @@ class LinkRules:
         return None if is_included else Skip("include_pattern", ", ".join(self._spec.include))
 
     def is_asked_for(self, url: str) -> bool:
-        return bool(self._keep and self._keep.first_match(url))
+        return self._keep.asks_for(url)
 
     def is_guest(self, url: str) -> bool:
         """Whether only `keep` brought the page into scope. Such a page brings in no further ones."""
         return bool(self._keep) and self.refusal(url) is not None
 
     def wants(self, url: str) -> bool:
-        return not self._keep or self.is_asked_for(url)
+        return self._keep.admits(url)
+
+    def excepts(self, url: str) -> bool:
+        return self._keep.excepts(url)
 
     def may_read_listing(self, url: str) -> bool:
         """A site may keep its sitemaps on another host, but a local copy of a site must not call the live one."""
@@ -105,5 +108,5 @@ class LinkRules:
         return not (self._exclude and self._exclude.first_match(url)) and not action_word(split(url))
 
     def unmatched_patterns(self) -> dict[str, list[str]]:
-        patterns = {"include": self._include, "exclude": self._exclude, "keep": self._keep}
-        return {name: unused for name, group in patterns.items() if (unused := group.unused())}
+        unused = {"include": self._include.unused(), "exclude": self._exclude.unused(), "keep": self._keep.unused()}
+        return {name: patterns for name, patterns in unused.items() if patterns}

@@ -115,7 +115,7 @@ def create_extraction_job(
     spec = _extraction_spec(source, changes)
     endpoint_of(spec, os.environ)
     examples = _stored_examples(results, source, spec)
-    keeps_content = spec.content_options == JobSpec.parse(source.parameters).content_options
+    keeps_content = spec.content_options == JobSpec.stored(source.parameters).content_options
     with database.transaction():
         job = store_job(database, spec, list(allow_net), outputs, submission or Submission("extract"), source)
         if not job.is_repeat:
@@ -147,10 +147,10 @@ def _extraction_spec(source: Job, changes: dict[str, Any]) -> JobSpec:
     rows = source.parameters.get("rows", "pages")
     if rows != "pages" and "rows" not in changes:
         with suppress(InvalidParameterError):
-            return JobSpec.parse(with_something_to_extract(inherited | {"rows": rows} | changes))
+            return JobSpec.stored(with_something_to_extract(inherited | {"rows": rows} | changes))
     if changes.get("rows", "pages") != rows:
         inherited = {name: value for name, value in inherited.items() if name not in ("formats", "merge")}
-    return JobSpec.parse(with_something_to_extract(inherited | changes))
+    return JobSpec.stored(with_something_to_extract(inherited | changes))
 
 
 def retry_page(database: Database, job: Job, url: str) -> Row:
@@ -158,7 +158,7 @@ def retry_page(database: Database, job: Job, url: str) -> Row:
     from crawlproject.crawling.parsers.reading import parse_capture
     from crawlproject.report.why import explain
 
-    spec = JobSpec.parse(job.parameters)
+    spec = JobSpec.stored(job.parameters)
     if not spec.extracts:
         raise InvalidParameterError(f"retry: job {job.id} extracts nothing; give a schema instead of --retry")
     if spec.rows != "pages":

@@ -36,7 +36,7 @@ def main(job_id: str) -> None:
     threading.Thread(target=_stop_when_caller_ends, args=(job_id,), daemon=True).start()
     database = Database()
     job = JobStore(database).find(job_id)
-    run = run_job(database, job, JobSpec.parse(job.parameters), is_quiet=True)
+    run = run_job(database, job, JobSpec.stored(job.parameters), is_quiet=True)
     if run.job.error_code:
         # For the case that the store could not take it.
         print(f"{run.job.error_code}: {run.job.error_detail}", file=sys.stderr)

@@ -58,7 +58,7 @@ def stop_job(database: Database, job: Job) -> Job:
 def spec_for_resume(job: Job, changes: dict[str, Any]) -> JobSpec:
     from crawlproject.spec.job_spec import JobSpec
 
-    spec = JobSpec.parse(job.parameters | changes)
+    spec = JobSpec.stored(job.parameters | changes)
     for name, used in (("max_pages", job.progress.fetched), ("max_items", job.progress.rows)):
         if (getattr(spec, name) or used) < used:
             raise InvalidParameterError(f"{name}: the job has {used:,} already; give at least that")

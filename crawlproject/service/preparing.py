@@ -152,7 +152,7 @@ def _learned_roles(home: Path, job: Job) -> dict[str, Any]:
 
     if job.error_code:
         raise CodedError(job.error_code, job.error_detail or "")
-    spec = JobSpec.parse(job.parameters)
+    spec = JobSpec.stored(job.parameters)
     with Database(home) as database:
         results = Results(database, job)
         items = list(results.items())

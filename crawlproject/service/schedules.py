@@ -143,7 +143,7 @@ def _queue_run(database: Database, schedule: Schedule) -> Job:
         raise JobRunningError(f"the schedule's job {last.id} has not ended; wait for it, or stop it")
     baseline = last if last and last.is_baseline else _job_if_kept(database, schedule.baseline_job)
     secrets = unseal(database.home, schedule.secrets) if schedule.secrets else {}
-    spec = JobSpec.parse(schedule.parameters | secrets | ({"since": baseline.id} if baseline else {}))
+    spec = JobSpec.stored(schedule.parameters | secrets | ({"since": baseline.id} if baseline else {}))
     submission = Submission(spec.kind, SERVER_QUEUE, schedule.is_remote, annotations={"schedule": schedule.id})
     job = create_job(database, spec, schedule.outputs, schedule.allowed_networks, submission)
     schedule.last_job, schedule.baseline_job, schedule.error = job.id, baseline.id if baseline else None, None

@@ -119,7 +119,7 @@ class Service:
         if job.source:
             raise InvalidParameterError(f"job {job.id} fetched nothing; run job {job.source} again instead")
         parameters = {name: value for name, value in job.parameters.items() if name not in _NOT_FOR_RERUN}
-        spec = restore_secrets(self.home, job, JobSpec.parse(parameters | {"since": job.id}))
+        spec = restore_secrets(self.home, job, JobSpec.stored(parameters | {"since": job.id}))
         # A hosted API's receiver expects that API's events, which the new job would not send.
         if not job.submission.dialect and (subscription := subscription_of(self.database, job)):
             spec = spec.model_copy(update={"webhook": subscription.webhook})

@@ -69,12 +69,20 @@ def with_files_read(parameters: Mapping[str, Any], folder: Path = Path()) -> dic
         if is_path or isinstance(value, os.PathLike):
             path = folder / os.path.expanduser(parameters[name])  # noqa: PTH111
             if not os.path.exists(path):  # noqa: PTH110
+                if name == "schema" and _is_field_list(value):
+                    continue
                 # What names no file may be the secret itself.
                 shown = "it" if name in SECRET_PARAMETERS else repr(str(value)[:200])
                 raise InvalidParameterError(f"{name}: {shown} is neither a file nor JSON such as {example}")
             document = read_document(name, path)
             read[name] = [] if name == "actions" and document == [] else document or {}
     return read
+
+
+def _is_field_list(value: object) -> bool:
+    from crawlproject.spec.schemas import is_field_list
+
+    return isinstance(value, str) and is_field_list(value)
 
 
 def _cookie_file(parameters: Mapping[str, Any], folder: Path) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from crawlproject.spec.credentials import trusted_origins
+from crawlproject.spec.patterns import NOT
 from crawlproject.urls import split
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 def check_combinations(spec: JobSpec) -> None:
     _check_fetching(spec)
     _check_start(spec)
+    _check_fences(spec)
     _check_examples(spec)
     _check_results(spec)
     _check_rows(spec)
@@ -40,6 +42,12 @@ def _check_start(spec: JobSpec) -> None:
         raise ValueError("url: missing; give the start page, such as https://example.com/docs/")
     if spec.urls and spec.sitemap == "only":
         raise ValueError("sitemap: 'only' needs a start page; give url instead of urls")
+
+
+def _check_fences(spec: JobSpec) -> None:
+    for name, patterns in (("include", spec.include), ("exclude", spec.exclude)):
+        if any(pattern.startswith(NOT) for pattern in patterns):
+            raise ValueError(f"{name}: only keep takes a pattern that starts with {NOT!r}")
 
 
 def _check_examples(spec: JobSpec) -> None:

@@ -39,9 +39,11 @@ from crawlproject.spec.credentials import (
 from crawlproject.spec.parameter_errors import first_problem, unknown_parameter
 from crawlproject.spec.parameter_groups import SECRET_PARAMETERS
 from crawlproject.spec.parameter_types import (
+    DECIMAL,
     FORMATS,
     LARGEST_COUNT,
     NUMBER,
+    STORED,
     Actions,
     Age,
     Count,
@@ -96,7 +98,9 @@ class JobSpec(BaseModel):
     robots: bool = Field(True, description="Obey robots.txt and its crawl delay.")
     ignore_query: bool = Field(False, description="Treat URLs that differ only in their query as one page.")
     concurrency: Annotated[int, Field(ge=1, le=256), NUMBER] = Field(8, description="Most requests at once per host.")
-    delay: Annotated[float, Field(ge=0, le=86_400), NUMBER] = Field(0, description="Seconds between a host's requests.")
+    delay: Annotated[float, Field(ge=0, le=86_400), DECIMAL] = Field(
+        0, description="Seconds between a host's requests."
+    )
     rows: RowUnit = Field("pages", description="A row for each page, each object of a list in its data, or each chunk.")
     formats: Formats = Field(["markdown"], description=f"Any of {', '.join(FORMATS)}; or none for URLs alone.")
     main_content: bool = Field(True, description="Drop navigation, footers and other boilerplate.")
@@ -192,7 +196,7 @@ class JobSpec(BaseModel):
         return self
 
     @classmethod
-    def parse(cls, parameters: Mapping[str, Any]) -> Self:
+    def parse(cls, parameters: Mapping[str, Any], context: str | None = None) -> Self:
         """Raises InvalidParameterError, in one line that names the parameter and the fix."""
         for name in parameters:
             if name not in cls.model_fields:
@@ -201,9 +205,14 @@ class JobSpec(BaseModel):
             # A page's whole content would be repeated on each of its rows.
             parameters = {"formats": [], **parameters}
         try:
-            return cls.model_validate(_with_cookie_header_moved(parameters))
+            return cls.model_validate(_with_cookie_header_moved(parameters), context=context)
         except ValidationError as error:
             raise first_problem(error) from None
+
+    @classmethod
+    def stored(cls, parameters: Mapping[str, Any]) -> Self:
+        """For a stored job or schedule. An earlier release took mistyped addresses, and its jobs must still open."""
+        return cls.parse(parameters, STORED)
 
     def given(self) -> dict[str, Any]:
         """The parameters that the user set. Some defaults behave differently from the same value when it is given."""

@@ -5,16 +5,26 @@ from __future__ import annotations
 import re
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+)
 
 from crawlproject.records.content import Format
 from crawlproject.records.extraction import AUTO, Example
 from crawlproject.records.fetching import PictureFormat, Step
 from crawlproject.spec.element_selectors import checked_element_selectors
-from crawlproject.spec.patterns import Pattern
-from crawlproject.urls import typed_url
+from crawlproject.spec.patterns import NOT, Pattern
+from crawlproject.urls import normal_url, typed_url
 
 LARGEST_COUNT = 1_000_000_000
+# The validation context of parameters that come from the store.
+STORED = "stored"
 FORMATS = (*get_args(Format), *get_args(PictureFormat))
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _SECONDS_IN = {
@@ -36,17 +46,22 @@ _LOGIN_SHAPE = {
     "required": ["url"],
 }
 _AGE_PART = r"(\d{1,12}(?:\.\d{1,12})?) ?([a-z]+) ?"
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*")
 
 
 def as_list(value: object) -> object:
     return [] if value is None else [value] if isinstance(value, str) else value
 
 
+def _checked_url(text: str, info: ValidationInfo) -> str:
+    return normal_url(text) if info.context == STORED else typed_url(text)
+
+
 def _checked_pattern(text: str) -> str:
-    if text.strip() in ("", "re:", "path-re:"):
+    if text.removeprefix(NOT).strip() in ("", "re:", "path-re:"):
         raise ValueError("a pattern is empty; give one such as /docs/*")
     try:
-        Pattern(text)
+        Pattern(text.removeprefix(NOT))
     except ValueError as error:
         raise ValueError(f"{text[:200]!r} is not a valid pattern: {error}") from None
     return text
@@ -128,6 +143,14 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _without_separators(value: object) -> object:
+    if isinstance(value, str) and (grouped := _THOUSANDS.fullmatch(value.strip())):
+        if grouped[1] == ".":
+            raise ValueError(f"{value[:80]!r} can be read in two ways; leave out the dot, or write a comma")
+        return value.replace(grouped[1], "")
+    return _not_boolean(value)
+
+
 def _as_seconds(value: object) -> object:
     if not isinstance(value, str) or re.fullmatch(r"\s*-?\d+(?:\.\d*)?\s*", value):
         return _not_boolean(value)
@@ -145,8 +168,10 @@ def _checked_job_name(text: str) -> str:
     return name
 
 
-NUMBER = BeforeValidator(_not_boolean)
-Url = Annotated[str, AfterValidator(typed_url)]
+NUMBER = BeforeValidator(_without_separators)
+# For a small number of seconds, where 1,500 may well mean one and a half.
+DECIMAL = BeforeValidator(_not_boolean)
+Url = Annotated[str, AfterValidator(_checked_url)]
 Count = Annotated[int, Field(ge=1, le=LARGEST_COUNT), NUMBER]
 Age = Annotated[float, Field(ge=0, le=LARGEST_COUNT), BeforeValidator(_as_seconds, json_schema_input_type=float | str)]
 When = Literal["auto", "always", "never"]

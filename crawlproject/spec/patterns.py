@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from crawlproject.urls import WEB_SCHEMES, resolve, split
+
+# In `keep`, this turns a pattern into an exception.
+NOT = "not:"
 
 _GLOB_TOKEN = re.compile(r"/\*\*/|/\*\*?$|\*\*?|[^*/]+|/")
 _SUBTREE = "(?:/[^?]*)?"
@@ -47,6 +50,34 @@ class PatternSet:
 
     def unused(self) -> list[str]:
         return [pattern.text for pattern in self._patterns if pattern.text not in self._used]
+
+
+class KeepPatterns:
+    """The `keep` parameter: patterns that ask for pages, and exceptions, which win."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._asking = PatternSet(without_exceptions(texts))
+        self._excepting = PatternSet(text.removeprefix(NOT) for text in texts if text.startswith(NOT))
+
+    def __bool__(self) -> bool:
+        return bool(self._asking or self._excepting)
+
+    def asks_for(self, url: str) -> bool:
+        return bool(self._asking and self._asking.first_match(url)) and not self.excepts(url)
+
+    def excepts(self, url: str) -> bool:
+        return bool(self._excepting and self._excepting.first_match(url))
+
+    def admits(self, url: str) -> bool:
+        """With exceptions alone, every other page is admitted."""
+        return self.asks_for(url) if self._asking else not self.excepts(url)
+
+    def unused(self) -> list[str]:
+        return self._asking.unused() + [NOT + text for text in self._excepting.unused()]
+
+
+def without_exceptions(texts: Iterable[str]) -> list[str]:
+    return [text for text in texts if not text.startswith(NOT)]
 
 
 def _upper_escapes(text: str) -> str:

@@ -87,7 +87,7 @@ def _resume(spider_class: type[Spider], settings: BaseSettings, arguments: dict[
             job.outputs = redirected(job.outputs, Outputs(feeds=feeds, appended=job.outputs.appended))
         elif not settings.getdict("FEEDS"):
             settings.set("FEEDS", job.outputs.feeds, "cmdline")
-        return claim_job(database, job, JobSpec.parse(job.parameters), pool, settings, only_if_queued)
+        return claim_job(database, job, JobSpec.stored(job.parameters), pool, settings, only_if_queued)
     except (JobNotFoundError, JobRunningError) as error:
         if only_if_queued:
             raise NothingToDoError(str(error)) from None
@@ -109,7 +109,7 @@ def _assist(settings: BaseSettings, arguments: dict[str, Any], pool: ParserPool)
     inherit_settings(settings)
     database = _database(settings)
     job = JobStore(database).find(str(arguments["assist"]))
-    spec = restore_secrets(database.home, job, JobSpec.parse(job.parameters))
+    spec = restore_secrets(database.home, job, JobSpec.stored(job.parameters))
     if spec.workers == 1:
         raise InvalidParameterError(f"assist: job {job.id} has one worker; start a job with workers=2 or more")
     if job.status != "running":

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlproject.spec.patterns import Pattern, PatternSet
+from crawlproject.spec.patterns import KeepPatterns, Pattern, PatternSet
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,13 @@ def test_a_pattern_that_would_backtrack_for_ever_ends(pattern):
 def test_a_pattern_that_another_shadows_still_counts_as_used():
     patterns = PatternSet(["/a", "/a/b", "/z"])
     assert (patterns.first_match("https://site.test/a/b"), patterns.unused()) == ("/a", ["/z"])
+
+
+@pytest.mark.parametrize(
+    ("patterns", "admitted", "asked_for"),
+    [(["not:/a/old/*", "/a/*"], "/a/1", "/a/1"), (["not:/a/old/*"], "/a/1 /b", ""), ([], "/a/1 /a/old/1 /b", "")],
+)
+def test_an_exception_of_keep_wins_and_asks_for_nothing(patterns, admitted, asked_for):
+    keep, paths = KeepPatterns(patterns), ["/a/1", "/a/old/1", "/b"]
+    assert [path for path in paths if keep.admits("https://site.test" + path)] == admitted.split()
+    assert [path for path in paths if keep.asks_for("https://site.test" + path)] == asked_for.split()

@@ -16,7 +16,7 @@ from crawlproject.records.content import SiteProfile
 from crawlproject.records.errors import PageError
 from crawlproject.records.visits import Reading, ReadOrder, Reply, Visit, subject_of
 from crawlproject.scope.traps import family_of
-from crawlproject.spec.patterns import PatternSet
+from crawlproject.spec.patterns import KeepPatterns
 
 if TYPE_CHECKING:
     from crawlproject.crawling.templates.known import KnownTemplates
@@ -48,7 +48,7 @@ class PageReader:
         self._pool = pool
         self._conversions = conversions
         self._known = known
-        self._keep = PatternSet(spec.keep if known else [])
+        self._keep = KeepPatterns(spec.keep if known else [])
         self._is_paused = False
         self._is_focused = explores
         if spec.instruction:
@@ -105,7 +105,7 @@ class PageReader:
         is_example = fetch.purpose == "example"
         options, profile = (None, None) if is_example else self._conversions.settings_for(fetch.url)
         # Should such a page be returned after all, `TemplateStage` extracts from its capture.
-        gives_no_row = is_example or (self._keep and not self._keep.first_match(fetch.url))
+        gives_no_row = is_example or not self._keep.admits(fetch.url)
         if profile is not None and profile is not self._profile.value:
             self._profile = Repeated(profile)
         return ReadOrder(

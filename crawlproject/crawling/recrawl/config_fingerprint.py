@@ -61,7 +61,7 @@ def named_baseline(database: Database, spec: JobSpec) -> Job:
         raise InvalidParameterError(f"since: job {job.id} is {job.status}; name a completed job, or give since=last")
     if ConfigFingerprints(database).of(job) is None:
         raise InvalidParameterError(f"since: job {job.id} fetched nothing itself; name the job that did")
-    ours, theirs = _traits(spec), _traits(spec.parse(job.parameters))
+    ours, theirs = _traits(spec), _traits(spec.stored(job.parameters))
     # A list may grow and shrink.
     differing = [name for name in ours if ours[name] != theirs[name] and name != "urls"]
     if _visitor_of(database.home, job) != fingerprint_of(spec).credentials:

@@ -76,7 +76,7 @@ class PageReader(NamedTuple):
 
     def _converted(self, name: ContentFormat, **changes: Any) -> Content:
         results, url = Results(self.database, self.job), self.item.url
-        options = replace(JobSpec.parse(self.job.parameters).content_options, formats=(name,), **changes)
+        options = replace(JobSpec.stored(self.job.parameters).content_options, formats=(name,), **changes)
         profile = (results.profile() or JobProfile()).for_url(url)
         content: Content = unpack(convert_capture(url, results.capture(self.item.visit_key), options, profile))
         return content

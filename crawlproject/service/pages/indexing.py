@@ -144,7 +144,7 @@ class _Update:
     def _options(self) -> ContentOptions:
         from crawlproject.spec.job_spec import JobSpec
 
-        return replace(JobSpec.parse(self._job.parameters).content_options, formats=("sections",))
+        return replace(JobSpec.stored(self._job.parameters).content_options, formats=("sections",))
 
     @cached_property
     def _profile(self) -> JobProfile:

@@ -59,7 +59,7 @@ class PageLoader:
     def _options(self) -> ContentOptions:
         from crawlproject.spec.job_spec import JobSpec
 
-        return JobSpec.parse(self._job.parameters).content_options
+        return JobSpec.stored(self._job.parameters).content_options
 
     @cached_property
     def _profile(self) -> JobProfile:

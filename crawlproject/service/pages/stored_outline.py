@@ -54,7 +54,7 @@ class _Builder:
         self._results = results
         self._workers = workers
         self._is_list = "urls" in job.parameters
-        self._rules = LinkRules(JobSpec.parse(job.parameters))
+        self._rules = LinkRules(JobSpec.stored(job.parameters))
         self._urls: list[str] = []
         # By key: what the job found out about a URL, the page that it stands for, and where that page is stored.
         self._positions: dict[str, ScopePosition] = {}

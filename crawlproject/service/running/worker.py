@@ -91,7 +91,7 @@ class Worker:
             job.allowed_networks = job.networks_under(self._networks)
         database = self._database.reopened()
         try:
-            spider, spec = spider_class(self._process.settings, job.submission.spider), JobSpec.parse(job.parameters)
+            spider, spec = spider_class(self._process.settings, job.submission.spider), JobSpec.stored(job.parameters)
             settings = settings_of(job.submission.spider) if users_module() else os.environ
             return spider, claim_job(database, job, spec, self._pool, settings, only_if_queued=True)
         except InvalidParameterError as error:

@@ -14,7 +14,7 @@ from crawlproject.records.extraction import Example
 from crawlproject.spec.schemas.faults import MAX_BYTES, below, check_depth, fault, suggestion
 from crawlproject.spec.schemas.inference import schema_like
 from crawlproject.spec.schemas.json_schema import checked_schema, validator_for
-from crawlproject.urls import typed_url
+from crawlproject.urls import normal_url
 
 MAX_EXAMPLES = 20
 _FORM = '[{"url": "https://shop.example/p/1", "data": {"title": "Mug", "price": 9.5}}]'
@@ -100,7 +100,7 @@ def _example(entry: Any) -> Example:
         raise ValueError("url must be the page's address, as text")
     if not isinstance(data, dict | list) or data == {}:
         raise ValueError('data must be an object with at least one field, such as {"title": "Mug"}, or a list')
-    return Example(typed_url(url), _tidied(data, "data", 0))
+    return Example(normal_url(url), _tidied(data, "data", 0))
 
 
 def _tidied(value: Any, path: str, depth: int) -> Any:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from crawlproject.spec.schemas.faults import MAX_DEPTH, MAX_PARTS, below, check_depth, check_size, fault, suggestion
+from crawlproject.spec.schemas.field_lists import is_field_list, listed_fields, schema_of_fields
 from crawlproject.spec.schemas.shorthand import TYPES, from_shorthand, plain_json
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ def checked_schema(value: object) -> dict[str, Any]:
     """A JSON Schema with references written out and `null` alternatives dropped, since any field may be null."""
     if isinstance(value, type) and hasattr(value, "model_json_schema"):
         value = value.model_json_schema()
+    if isinstance(value, str) and is_field_list(value):
+        value = schema_of_fields(listed_fields(value))
     given = plain_json(value, '{"title": "string", "price": "number"}')
     if isinstance(given, dict) and isinstance(given.get("schema"), dict) and "strict" in given:
         given = given["schema"]  # The wrapper of OpenAI's response format.

@@ -194,7 +194,7 @@ class Documents:
     @cached_property
     def _conversion(self) -> tuple[ContentOptions, JobProfile]:
         profile = Results(self._database, self._job).profile() or JobProfile()
-        return JobSpec.parse(self._job.parameters).content_options, profile
+        return JobSpec.stored(self._job.parameters).content_options, profile
 
     @cached_property
     def _listed_urls(self) -> set[str]:
