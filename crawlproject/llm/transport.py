@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import re
 import threading
-from contextlib import suppress
-from ipaddress import ip_address, ip_network
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import orjson
 
@@ -19,7 +15,7 @@ from crawlproject.net.post_client import NoAnswerError, PostClient
 from crawlproject.records.errors import PageError
 from crawlproject.records.language_models import ModelEndpoint, ModelError
 from crawlproject.records.visits import Reply
-from crawlproject.urls import WEB_SCHEMES, resolve
+from crawlproject.urls import resolve
 
 _TRIES = {"model_rate_limited": 8, "model_unreachable": 4}
 _LONGEST_WAIT = 120.0
@@ -122,12 +118,9 @@ class ModelTransport:
 
     async def _post(self, request: bytes) -> Reply:
         """Status 0 means no response, and the body is then the cause."""
-        proxy = _proxy_for(self._url)
         client = PostClient("server")
         posting = asyncio.create_task(
-            client.post(
-                self._url, request, self._headers, seconds=self._timeout, max_bytes=_MAX_REPLY_BYTES, proxy=proxy
-            )
+            client.post(self._url, request, self._headers, seconds=self._timeout, max_bytes=_MAX_REPLY_BYTES)
         )
         try:
             while not posting.done():
@@ -144,23 +137,6 @@ class ModelTransport:
         finally:
             posting.cancel()
             await client.close()
-
-
-def _proxy_for(url: str) -> str | None:
-    """The proxy that the environment names for a remote server, read as curl reads it."""
-    parts = urlsplit(url)
-    host = parts.hostname or ""
-    names = ("https_proxy", "HTTPS_PROXY") if parts.scheme == "https" else ("http_proxy",)
-    proxy = next(filter(None, map(os.environ.get, (*names, "all_proxy", "ALL_PROXY"))), None)
-    if proxy is None or host in ("localhost", "127.0.0.1", "::1") or proxy_bypass_environment(host):
-        return None
-    for network in (os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")).split(","):
-        with suppress(ValueError):
-            if ip_address(host) in ip_network(network.strip(), strict=False):
-                return None
-    if not (proxy := proxy if "://" in proxy else f"http://{proxy}").startswith(WEB_SCHEMES):
-        raise ModelError("model_unreachable", "only an HTTP proxy can be used; change it, or name the host in no_proxy")
-    return proxy
 
 
 def _completion_in(body: str) -> Completion | None:

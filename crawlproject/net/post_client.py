@@ -8,13 +8,9 @@ from __future__ import annotations
 import asyncio
 import base64
 import socket
-import ssl
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
@@ -24,7 +20,14 @@ from aiohttp.connector import Connection
 from yarl import URL
 
 from crawlproject.net.addresses import AddressPolicy, private_address_error
-from crawlproject.net.certificates import trusted_certificates
+from crawlproject.net.proxy.environment import EnvironmentProxies
+from crawlproject.net.proxy.gateway import Gateway
+from crawlproject.net.proxy.gateway_port import GatewayPort
+from crawlproject.net.proxy.proxies import Proxy
+from crawlproject.net.proxy.tunnels import check_proxy_let_us_in, proxy_error, tunnel_error
+from crawlproject.net.targets import LOOKUP_THREADS, Resolver, Targets
+from crawlproject.net.tls.authorities import tls_context
+from crawlproject.net.tls.failures import tls_error
 from crawlproject.records.errors import PageError
 from crawlproject.records.visits import Reply
 from crawlproject.urls import split
@@ -39,13 +42,10 @@ _FAILURES = (
     (aiohttp.ClientConnectorDNSError, "dns", "the {peer}'s name was not found"),
     (aiohttp.ClientConnectorCertificateError, "tls", "the {peer}'s certificate is not trusted"),
     (aiohttp.ClientConnectorError, "connection_failed", "could not connect to the {peer}"),
-    (aiohttp.ClientHttpProxyError, "connection_failed", "the proxy did not connect to the {peer}"),
     (aiohttp.ClientResponseError, "bad_response", "the {peer} gave no HTTP answer"),
     (ValueError, "bad_url", "the {peer}'s address cannot be used"),
     (Exception, "connection_lost", "the {peer} gave no HTTP answer"),
 )
-# Not the loop's own executor: a look-up cannot be cancelled, and closing the loop would wait for it.
-_LOOKUPS = ThreadPoolExecutor(64, "lookup")
 
 
 class NoAnswerError(PageError):
@@ -53,13 +53,17 @@ class NoAnswerError(PageError):
 
 
 class PostClient:
-    """Posts JSON on one event loop. It follows no redirect, keeps no cookie and takes no proxy from the environment.
+    """Posts JSON on one event loop. It follows no redirect and keeps no cookie.
 
-    `peer` is what its errors call the other side.
+    It goes through the proxy that the environment names. `peer` is what its errors call the other side.
     """
 
     def __init__(self, peer: str) -> None:
         self._peer = peer
+        self._proxies = EnvironmentProxies()
+        self._resolver = Resolver()
+        self._socks_port: GatewayPort | None = None
+        self._socks_gateways: dict[Proxy, Gateway] = {}
         self._session = aiohttp.ClientSession(
             connector=_CheckingConnector(limit=0, resolver=_SystemResolver(), socket_factory=_open_socket),
             timeout=aiohttp.ClientTimeout(connect=_CONNECT_SECONDS),
@@ -80,16 +84,19 @@ class PostClient:
         max_bytes: int,
         needs_body: bool = True,
         policy: AddressPolicy | None = None,
-        proxy: str | None = None,
     ) -> Reply:
         """Raises PageError unless the reply is there within `seconds`. The URL must be in its normal form.
 
         Without `needs_body`, a status is reply enough. The body is then read only to keep the connection.
         """
-        _request.set(request := _Request(split(url).host, policy))
-        head = None
+        parts, head = split(url), None
+        proxy = self._proxies.proxy_for(parts)
+        # With a proxy, the address that is connected to is the proxy's own.
+        _request.set(request := _Request(parts.host, None if proxy else policy, proxy))
         try:
             target = URL(url, encoded=True)
+            if proxy is not None:
+                await Targets(policy, self._resolver).check_for_proxy(parts.host, parts.port)
             async with (
                 asyncio.timeout(seconds),
                 self._session.post(
@@ -97,19 +104,24 @@ class PostClient:
                     data=body,
                     headers=_DEFAULT_HEADERS | _basic_auth(target) | {name.lower(): headers[name] for name in headers},
                     allow_redirects=False,
-                    proxy=proxy,
-                    ssl=self._tls_context() if url.startswith("https:") or proxy else True,
+                    proxy=self._http_proxy_url(proxy) if proxy else None,
+                    ssl=tls_context() if parts.scheme == "https" or (proxy and proxy.scheme == "https") else True,
                 ) as response,
             ):
-                head = Reply(response.status, list(response.headers.items()), b"")
+                answer = Reply(response.status, list(response.headers.items()), b"")
+                check_proxy_let_us_in(proxy, answer)
+                head = answer
                 return head._replace(body=await self._body_of(response, max_bytes))
         except (aiohttp.ClientError, OSError, ValueError, PageError) as error:
             if head and not needs_body:
                 return head
-            raise request.refusal or self._explained(error, request, seconds) from None
+            cause = request.refusal or self._socks_failure(proxy, url) or self._explained(error, request, seconds)
+            raise self._proxies.explained(cause, parts) from None
 
     async def close(self) -> None:
         await self._session.close()
+        if self._socks_port is not None:
+            self._socks_port.close()
 
     async def _body_of(self, response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
         body = bytearray()
@@ -119,14 +131,34 @@ class PostClient:
                 raise PageError("too_large", f"the {self._peer}'s reply is over {max_bytes:,} bytes")
         return bytes(body)
 
-    def _tls_context(self) -> ssl.SSLContext:
-        with suppress(OSError):
-            return _context_trusting(trusted_certificates())
-        raise PageError("tls", "the certificates that SSL_CERT_FILE names cannot be read")
+    def _http_proxy_url(self, proxy: Proxy) -> str:
+        """aiohttp knows no SOCKS, so a gateway of ours stands in between."""
+        if proxy.scheme != "socks5":
+            return proxy.curl_url
+        self._socks_port = self._socks_port or GatewayPort()
+        if proxy not in self._socks_gateways:
+            self._socks_gateways[proxy] = Gateway(self._socks_port, Targets(None), proxy)
+        return self._socks_gateways[proxy].address.curl_url
+
+    def _socks_failure(self, proxy: Proxy | None, url: str) -> PageError | None:
+        return self._socks_gateways[proxy].failure_at(url) if proxy in self._socks_gateways else None
 
     def _explained(self, error: Exception, request: _Request, seconds: float) -> PageError:
         if isinstance(error, PageError):
             return error
+        if request.proxy and isinstance(error, aiohttp.ClientHttpProxyError):
+            return tunnel_error(request.proxy, str(error.status))
+        if isinstance(error, aiohttp.ClientConnectorError):
+            is_at_proxy = request.proxy and (error.host, error.port) == (
+                request.proxy.host.strip("[]"),
+                request.proxy.port,
+            )
+            if isinstance(error, aiohttp.ClientSSLError):
+                said = getattr(error, "certificate_error", None) or error.os_error
+                if known := tls_error(str(said), "proxy" if is_at_proxy else self._peer):
+                    return known
+            if request.proxy and is_at_proxy:
+                return proxy_error(request.proxy, "it cannot be reached")
         code, cause = next(failure[1:] for failure in _FAILURES if isinstance(error, failure[0]))
         if code == "timeout" and request.is_connected:
             return NoAnswerError(code, cause.format(seconds=seconds))
@@ -139,6 +171,7 @@ class _Request:
 
     host: str
     policy: AddressPolicy | None
+    proxy: Proxy | None
     refusal: PageError | None = None
     has_allowed_address: bool = False
     is_connected: bool = False
@@ -180,7 +213,7 @@ class _SystemResolver(AbstractResolver):
     async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
         # RFC 6761, which not every system follows.
         name = "localhost" if host.rstrip(".").endswith(".localhost") else host
-        lookup = _LOOKUPS.submit(socket.getaddrinfo, name, port, family, socket.SOCK_STREAM)
+        lookup = LOOKUP_THREADS.submit(socket.getaddrinfo, name, port, family, socket.SOCK_STREAM)
         return [
             ResolveResult(hostname=host, host=str(address[0]), port=port, family=found, proto=protocol, flags=0)
             for found, _, protocol, _, address in await asyncio.wrap_future(lookup)
@@ -195,12 +228,3 @@ def _basic_auth(url: URL) -> dict[str, str]:
         return {}
     credentials = unquote_to_bytes(f"{url.raw_user or ''}:{url.raw_password or ''}")
     return {"authorization": f"Basic {base64.b64encode(credentials).decode()}"}
-
-
-@cache
-def _context_trusting(certificates: str) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    # As in a crawl, an intermediate authority in the file is trusted by itself.
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    context.load_verify_locations(certificates)
-    return context

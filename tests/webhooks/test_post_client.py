@@ -18,6 +18,7 @@ from crawlproject.net.addresses import AddressPolicy
 from crawlproject.net.post_client import NoAnswerError, PostClient
 from crawlproject.records.errors import PageError
 from crawlproject.records.language_models import ModelEndpoint, ModelError
+from tests.net.stand_ins import ForwardProxy, server_context, use_variables
 
 
 def post(url, headers=(), **options):
@@ -80,12 +81,13 @@ def test_ssl_cert_file_decides_whom_to_trust(receive, tmp_path, monkeypatch):
     receiver.get_request = lambda: (context.wrap_socket((pair := accept())[0], server_side=True), pair[1])
     url = receiver.url.replace("http:", "https:")
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-    assert str(failure(url)) == "tls: the receiver's certificate is not trusted"
+    assert str(failure(url)).startswith("tls: the receiver's certificate is from an unknown authority")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     assert "SSL_CERT_FILE" in failure(url).detail
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     assert post(url).status == 200
-    assert failure(url.replace("127.0.0.1", "localhost")).code == "tls"
+    assert "is for another name" in failure(url.replace("127.0.0.1", "localhost")).detail
+    assert "try http://" in failure(receive().url.replace("http:", "https:")).detail
 
 
 def test_no_secret_is_in_an_error_or_the_log(receive, caplog):
@@ -109,30 +111,33 @@ def test_the_url_and_headers_are_sent_as_given(receive):
     assert (sent.path, sent.headers["authorization"].encode("latin-1")) == ("/hook/a%2Fb?x=%7E+1", "Token é".encode())
 
 
-@pytest.mark.parametrize(
-    ("host", "variables", "is_proxied"),
-    [
-        ("model.localhost", {"http_proxy": "{proxy}"}, True),
-        ("model.localhost", {"ALL_PROXY": "{proxy}"}, True),
-        ("model.localhost", {"HTTP_PROXY": "{proxy}"}, False),
-        ("model.localhost", {"http_proxy": "{proxy}", "no_proxy": "other,model.localhost"}, False),
-        ("127.0.0.1", {"http_proxy": "{proxy}"}, False),
-    ],
-)
-def test_only_a_remote_model_is_reached_through_the_environments_proxy(
-    receive, monkeypatch, host, variables, is_proxied
-):
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+@pytest.mark.parametrize("is_secure", [False, True])
+def test_a_post_goes_through_the_environments_proxy(serve, monkeypatch, tmp_path, scheme, is_secure):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    site = serve({"/hook": "taken"}, tls=server_context(authority, "hooks.test") if is_secure else None)
+    url = f"{'https' if is_secure else 'http'}://hooks.test/hook"
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    with ForwardProxy({"hooks.test": site}, password="hush") as proxy:
+        use_variables(monkeypatch, ALL_PROXY=f"{scheme}://me:hush@{proxy.address}")
+        assert post(url, policy=AddressPolicy([])).body == b"taken"
+        assert "proxy-authorization" not in site.hits[0].headers
+        for private in ("10.1.2.3", "wiki.corp", "intranet"):
+            assert failure(f"http://{private}/", policy=AddressPolicy([])).code == "private_address"
+        assert proxy.hosts == ["hooks.test"]
+        use_variables(monkeypatch, ALL_PROXY=f"{scheme}://me:hushed@{proxy.address}")
+        refused = str(failure(url))
+        assert refused.startswith(f"proxy_failed: the proxy {proxy.address} in ALL_PROXY") and "hush" not in refused
+    assert failure(url).code == "proxy_failed"
+
+
+def test_only_a_remote_model_is_reached_through_the_environments_proxy(receive, monkeypatch):
     server, proxy = receive(lambda post: 404), receive(lambda post: 404)
-    for name in ("http_proxy", "all_proxy", "no_proxy"):
-        monkeypatch.delenv(name, raising=False)
-        monkeypatch.delenv(name.upper(), raising=False)
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value.format(proxy=proxy.url.removesuffix("/hook")))
-    url = server.url.replace("127.0.0.1", host)
-    post(url)
-    assert (len(server.posts), len(proxy.posts)) == (1, 0)
-    assert model_failure(LanguageModel(ModelEndpoint(url, "any"))).code == "model_rejected"
-    assert (len(server.posts), len(proxy.posts)) == ((1, 1) if is_proxied else (2, 0))
+    use_variables(monkeypatch, HTTP_PROXY=proxy.url.removesuffix("/hook"))
+    for url, posts in ((server.url.replace("127.0.0.1", "localhost"), (1, 0)), ("http://model.test/v1", (1, 1))):
+        assert model_failure(LanguageModel(ModelEndpoint(url, "any"))).code == "model_rejected"
+        assert (len(server.posts), len(proxy.posts)) == posts
 
 
 def test_closing_a_model_breaks_off_its_call(receive):

@@ -42,6 +42,8 @@ class Proxy:
     user: str = field(default="", repr=False)
     password: str = field(default="", repr=False)
     country: str | None = None
+    # The environment variable that names it, if it is this network's way out and not one of the user's list.
+    variable: str | None = None
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import base64
-import ssl
-from functools import cache
 
-from crawlproject.net.certificates import trusted_certificates
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.net.targets import Targets
+from crawlproject.net.tls.authorities import tls_context
 from crawlproject.records.errors import PageError
 from crawlproject.records.visits import Reply
 
@@ -23,7 +21,16 @@ def status_in(head: bytes) -> str:
 
 
 def proxy_error(proxy: Proxy, cause: object) -> PageError:
-    return PageError("proxy_failed", f"the proxy {proxy} failed: {cause}")
+    source = f" in {proxy.variable}" if proxy.variable else ""
+    return PageError("proxy_failed", f"the proxy {proxy}{source} failed: {cause}")
+
+
+def tunnel_error(proxy: Proxy, status: str) -> PageError:
+    """For the status with which a proxy refused a tunnel. The network's own proxy stands for a direct connection."""
+    if proxy.variable and status.startswith("5"):
+        detail = f"the proxy {proxy} in {proxy.variable} could not reach it, and answered {status}"
+        return PageError("connection_failed", detail)
+    return proxy_error(proxy, LOGIN_REFUSED if status in ("401", "407") else f"it answered {status}")
 
 
 def check_proxy_let_us_in(proxy: Proxy | None, reply: Reply) -> None:
@@ -55,14 +62,14 @@ async def open_tunnel(targets: Targets, proxy: Proxy | None, host: str, port: in
         status = "nothing"
     if status != "200":
         writer.close()
-        raise proxy_error(proxy, LOGIN_REFUSED if status == "407" else f"it answered {status}")
+        raise tunnel_error(proxy, status)
     return reader, writer
 
 
 async def open_proxy(proxy: Proxy) -> Stream:
     try:
         return await asyncio.open_connection(
-            proxy.host.strip("[]"), proxy.port, ssl=_tls_context() if proxy.scheme == "https" else None
+            proxy.host.strip("[]"), proxy.port, ssl=tls_context() if proxy.scheme == "https" else None
         )
     except OSError as error:
         raise proxy_error(proxy, error.strerror or error) from None
@@ -89,8 +96,3 @@ async def _open_through_socks(proxy: Proxy, host: str, port: int) -> Stream:
         return await asyncio.open_connection(sock=await socks.connect(host.strip("[]"), port))
     except (OSError, ProxyError) as error:
         raise proxy_error(proxy, error) from None
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context(cafile=trusted_certificates())

@@ -1,0 +1,1 @@
+"""Whom to trust, how to complete a chain of certificates, and what a failed handshake means."""
