@@ -17,6 +17,7 @@ from crawlproject.report.listing import report_data
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.results import Results
+from tests.support.fork_server import ForkServers
 
 ROOT = Path(__file__).parents[2]
 # These run many small crawls, in which a second parser worker's start takes a fifth of the CPU. The suites about
@@ -82,13 +83,22 @@ class Crawled:
         return {record["url"].removeprefix(origin): record["reason"] for record in self.report[state]}
 
 
+def _inherited_environment():
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("CRAWLPROJECT_") and name != "PYTHONDONTWRITEBYTECODE"
+    }
+
+
+_FORK_SERVERS = ForkServers(_inherited_environment())
+
+
 class Product:
     def __init__(self, folder):
         self.folder = folder
         self.home = folder / "home"
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("CRAWLPROJECT_")}
-        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
-        self.environment = {**inherited, "CRAWLPROJECT_HOME": str(self.home)}
+        self.environment = {**_inherited_environment(), "CRAWLPROJECT_HOME": str(self.home)}
         if _WITH_ONE_PARSER.match(os.environ.get("PYTEST_CURRENT_TEST", "")):
             self.environment["CRAWLPROJECT_PARSER_WORKERS"] = "1"
         self._processes = []
@@ -99,8 +109,12 @@ class Product:
         self._processes.append(subprocess.Popen(command, env=self.environment, encoding="utf-8", **options))
         return self._processes[-1]
 
-    def run(self, *arguments, **options):
-        process = self.start(*arguments, **options)
+    def run(self, *arguments, module="crawlproject", cwd=None, **options):
+        arguments, cwd = list(map(str, arguments)), cwd or self.folder
+        is_ours = module in ("crawlproject", "scrapy")
+        if is_ours and not options and _FORK_SERVERS.can_run(arguments, self.environment):
+            return _FORK_SERVERS.run(module, arguments, self.environment, cwd)
+        process = self.start(*arguments, module=module, cwd=cwd, **options)
         stdout, stderr = process.communicate()
         return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
