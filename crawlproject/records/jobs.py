@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 JobStatus = Literal["queued", "running", "completed", "stopped", "failed", "interrupted"]
 JobKind = Literal["crawl", "batch", "map", "outline", "scrape", "extract", "prepare"]
-EventType = Literal["started", "page", "completed", "stopped", "failed"]
+EventType = Literal["started", "page", "incomplete", "completed", "stopped", "failed"]
+Verdict = Literal["completed", "incomplete", "stopped", "failed"]
 Change = Literal["new", "changed", "unchanged", "removed"]
 StopReason = Literal["max_pages", "max_items", "max_seconds", "user"]
 # `redirected` is another address of a page that has a record of its own, so it is not counted as seen.
@@ -171,6 +172,11 @@ class Submission:
     # The id that scrapyd gave it.
     scheduler_id: str | None = None
 
+    @property
+    def schedule(self) -> str | None:
+        """The id of the schedule that the job is a run of. A hosted API's annotations are its caller's own."""
+        return None if self.dialect else self.annotations.get("schedule")
+
 
 @dataclass(slots=True)
 class Job:
@@ -284,6 +290,17 @@ class Job:
     def is_baseline(self) -> bool:
         """Whether later jobs compare with it. They must report again the changes that did not reach its files."""
         return self.status == "completed" and not (self.outputs.kept or self.progress.broken_fields)
+
+    @property
+    def schedule(self) -> str | None:
+        return self.submission.schedule
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Its final status, but `incomplete` for a completed job that is not to be trusted."""
+        if self.status == "completed" and self.exit_status:
+            return "incomplete"
+        return cast(Verdict, self.status) if self.has_ended else None
 
     @property
     def exit_status(self) -> int:

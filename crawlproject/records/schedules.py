@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
 from crawlproject.records.errors import InvalidParameterError
-from crawlproject.records.jobs import Outputs
+from crawlproject.records.jobs import Job, Outputs
 
 _ALIASES = {
     "@hourly": "0 * * * *",
@@ -89,3 +89,16 @@ class Schedule:
     @property
     def url(self) -> str:
         return str(self.parameters.get("url") or self.parameters["urls"][0])
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
+
+class ScheduleHealth(NamedTuple):
+    under_way: Job | None
+    # The latest run that has ended, and the latest whose verdict is `completed`.
+    last: Job | None
+    last_success: Job | None
+    # The failed and incomplete runs after that one.
+    failures: int

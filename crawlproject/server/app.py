@@ -20,7 +20,7 @@ from crawlproject.server.http.access import AccessControl
 from crawlproject.server.http.failures import FAILURES, answer_failure
 from crawlproject.server.http.requests import SizeLimit
 from crawlproject.server.mcp.http import serving_mcp
-from crawlproject.service.schedules import CronScheduler
+from crawlproject.service.schedules.cron import CronScheduler
 from crawlproject.service.service import Service
 from crawlproject.store.database import Database
 from crawlproject.version import __version__

@@ -33,12 +33,17 @@ def create_job(
     submission: Submission | None = None,
 ) -> Job:
     networks = allowed_networks(allow_net)
+    return store_job(database, with_settings_applied(spec), networks, outputs, submission)
+
+
+def with_settings_applied(spec: JobSpec) -> JobSpec:
+    """With the project's defaults. Raises InvalidParameterError if it needs a setting that is missing."""
     if users_module():
         from crawlproject.spiders.launch import with_project_defaults
 
         spec = with_project_defaults(spec)
     check_settings(spec)
-    return store_job(database, spec, networks, outputs, submission)
+    return spec
 
 
 def nothing_to_scrape(database: Database, job: Job) -> CrawlFailedError:

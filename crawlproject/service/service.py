@@ -23,7 +23,7 @@ from crawlproject.service.options import SERVER_QUEUE, ServiceOptions
 from crawlproject.service.running.pool import WorkerPool
 from crawlproject.service.running.supervisor import Runners, Supervisor
 from crawlproject.service.running.watchers import Watchers
-from crawlproject.service.schedules import add_schedule, scheduled_spec
+from crawlproject.service.schedules import add_schedule, edit_schedule, scheduled_spec
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database, data_folder
 from crawlproject.store.jobs.job_store import JobStore
@@ -128,6 +128,9 @@ class Service:
     def add_schedule(self, parameters: dict[str, Any], timetable: Timetable, name: str | None) -> Schedule:
         self._check_addresses(spec := scheduled_spec(parameters))
         return add_schedule(self.database, spec, timetable, name, self.allowed_networks)
+
+    def edit_schedule(self, name: str, changes: Mapping[str, Any]) -> Schedule:
+        return edit_schedule(self.database, name, changes, check_remote=self._check_addresses)
 
     def resume(self, job: Job, changes: dict[str, Any]) -> Job:
         spec = restore_secrets(self.home, job, spec_for_resume(job, changes))

@@ -6,6 +6,7 @@ import base64
 import hmac
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -13,9 +14,11 @@ from typing import Any, NamedTuple
 import orjson
 import standardwebhooks
 
+from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job
 from crawlproject.spec.webhooks import EVENT_PREFIX, SECRET_PREFIX, secret_key
 from crawlproject.store.database import Database
+from crawlproject.store.jobs.schedules import ScheduleStore
 from crawlproject.store.pages.events import Event
 from crawlproject.store.pages.results import Item, Results
 from crawlproject.store.secrets import keyed_digest
@@ -100,6 +103,10 @@ def standard_format(outgoing: OutgoingEvent) -> Message:
 def _job_data(outgoing: OutgoingEvent) -> dict[str, Any]:
     job, outcome = outgoing.job, outgoing.event.outcome
     data = {"url": job.url, "kind": job.submission.kind, **(outcome or {})}
+    if job.schedule:
+        data["schedule"] = {"id": job.schedule, "name": None}
+        with suppress(JobNotFoundError):
+            data["schedule"]["name"] = ScheduleStore(outgoing.database).find(job.schedule).name
     if outcome:
         data["undelivered_events"] = outgoing.undelivered()._asdict()
     if outcome and job.parameters.get("merge"):

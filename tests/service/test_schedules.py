@@ -6,17 +6,24 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from crawlproject.crawling.recrawl.config_fingerprint import save_fingerprint
 from crawlproject.records.errors import InvalidParameterError, JobRunningError
+from crawlproject.records.jobs import Progress
 from crawlproject.records.schedules import Timetable
 from crawlproject.service import schedules
+from crawlproject.service.schedules.firing import log_ended_runs
+from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.jobs.queue import JobQueue
+from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.store.jobs.schedules import ScheduleStore
+from crawlproject.webhooks.log import deliveries
 from tests.support.postgres import postgres  # noqa: F401
 from tests.support.product import read_rows, wait_until
 from tests.support.shapes import star
 from tests.support.sites import Answer, page
+from tests.webhooks.receivers import Receiver
 
 DAY = 86_400
 
@@ -104,18 +111,86 @@ def test_a_run_that_died_with_its_server_can_be_stopped(product):
         assert jobs.find("last").status == "stopped"
 
 
-def test_a_run_that_cannot_start_is_noted_on_its_schedule(database, monkeypatch):
+def described(database):
+    return schedules.schedule_data(database, ScheduleStore(database).find("nightly"))
+
+
+def end_run(database, status="completed", **progress):
+    jobs, job = JobStore(database), schedules.run_now(database, "nightly")
+    save_fingerprint(database, job, JobSpec.parse(job.parameters))
+    job.status, job.progress = status, Progress(**progress)
+    jobs.save_progress(job)
+    jobs.finish(job)
+    return job
+
+
+def test_a_run_that_cannot_start_is_a_failed_run_that_is_logged_and_sent(database, monkeypatch, caplog):
     with monkeypatch.context() as patch:
         patch.setenv("CRAWLPROJECT_PROXIES", "http://127.0.0.1:9")
-        add(database, proxy="always")
-    schedules.fire_due(database, time.time() + DAY)
-    assert "CRAWLPROJECT_PROXIES" in ScheduleStore(database).find("nightly").error
-    assert ScheduleStore(database).due_ids(time.time() + DAY) == []
+        add(database, proxy="always", webhook="https://example.org/hook")
+        good = end_run(database)
+    for _ in range(2):
+        schedules.fire_due(database, time.time() + DAY)
+        log_ended_runs(database)
+    shown, failed = described(database), JobStore(database).find("last")
+    assert "CRAWLPROJECT_PROXIES" in shown["error"]
+    assert (shown["last_status"], shown["last_success_job"], shown["failures_since_success"]) == ("failed", good.id, 1)
+    assert caplog.messages == [f"Schedule nightly: run {failed.id} ended as failed: {shown['last_run']['problem']}"]
+    assert [delivery.type for delivery in deliveries(database, failed)] == ["crawl.failed"]
+    assert ScheduleStore(database).find("nightly").baseline_job == good.id
 
 
-def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_again(server, serve):
-    site, output = serve(star(5)), server.product.folder / "spared.jsonl"
-    server.product.run("schedule", "add", site.url(), "--cron", "@yearly", "--name", "spared", "-o", output)
+def test_a_run_whose_process_keeps_dying_fails(database):
+    add(database, webhook="https://example.org/hook")
+    job = schedules.run_now(database, "nightly")
+    assert described(database)["current_run"]["status"] == "queued"
+    for _ in range(3):
+        JobQueue(database, "server").recover(job.id, "Killed")
+    assert described(database)["last_run"]["problem"].startswith("worker_crashed")
+    assert [delivery.type for delivery in deliveries(database, job)] == ["crawl.failed"]
+
+
+def test_an_edit_keeps_the_runs_and_the_baseline_while_the_settings_are_alike(database):
+    added = add(database, max_items=5, delay=2)
+    first = end_run(database)
+    edited = schedules.edit_schedule(database, "nightly", {"cron": "@yearly", "max_items": 9, "delay": None})
+    assert (edited.id, edited.next_at) == (added.id, Timetable.parse("@yearly").next_after(time.time()))
+    assert end_run(database).parameters == {"url": "https://example.com/", "max_items": 9, "since": first.id}
+    schedules.edit_schedule(database, "nightly", {"urls": ["https://example.com/a"]})
+    assert end_run(database).parameters == {"urls": ["https://example.com/a"], "max_items": 9, "since": "last"}
+    assert len(ScheduleRuns(database, edited).newest(10)) == 3
+
+
+def test_an_edit_that_is_refused_changes_nothing(database):
+    add(database, cookies="session=hush")
+    before = described(database)
+    for changes, words in [
+        ({"name": "other", "url": "https://example.org/"}, "cookies: given for another site"),
+        ({"cron": None}, "cron:"),
+        ({"name": 5}, "name: should be text"),
+        ({"max_itms": None}, "max_items?"),
+        ({"url": None}, "url"),
+    ]:
+        with pytest.raises(InvalidParameterError, match=words):
+            schedules.edit_schedule(database, "nightly", changes)
+    assert described(database) == before
+    assert schedules.edit_schedule(database, "nightly", {"url": "https://example.com/docs/"}).secrets
+
+
+def test_a_remote_edit_gains_no_private_address_from_a_local_schedule(server):
+    server.product.run("schedule", "add", "http://127.0.0.1:9/", "--cron", "@yearly", "--name", "local")
+    assert server.api.patch("/schedules/local", json={"url": "http://10.0.0.1/"}).status_code == 422
+    assert server.api.patch("/schedules/local", json={"depth": 1}).json()["parameters"]["depth"] == 1
+    edited = server.product.run("schedule", "edit", "local", "--unset", "depth", "--name", "renamed", "--json")
+    assert json.loads(edited.stdout)["parameters"] == {"url": "http://127.0.0.1:9/", "since": "last"}
+    assert server.api.delete("/schedules/renamed").status_code == 204
+
+
+def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_again(server, serve, request):
+    site, output, receiver = serve(star(5)), server.product.folder / "spared.jsonl", Receiver()
+    request.addfinalizer(receiver.close)
+    options = ("--cron", "@yearly", "--name", "spared", "-o", output, "--webhook", receiver.url)
+    server.product.run("schedule", "add", site.url(), *options)
 
     def run():
         is_complete = server.wait(server.api.post("/schedules/spared/run").json()["id"])["complete"]
@@ -126,8 +201,16 @@ def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_a
     site.routes = healthy | {"/ce": Answer(status=403)}
     assert run() == (False, ["new"] * 6)
     assert len(read_rows(f"{output}.partial")) == 5
+    problem = "1 page could not be read; the earlier output was left in place"
+    wait_until(lambda: f"ended as incomplete: {problem}" in server.log and receiver.types.count("completed") == 2)
+    assert receiver.types[-2:] == ["incomplete", "completed"]
+    alarm = receiver.posts[-2].event["data"]
+    assert (alarm["schedule"]["name"], alarm["problem"]) == ("spared", problem)
+    assert f"incomplete  {problem}\n  Last success: 20" in server.product.run("schedule", "list").stdout
     site.routes = healthy
     assert run() == (True, ["unchanged", "changed", *["unchanged"] * 4])
+    runs = server.api.get("/schedules/spared/runs").json()["runs"]
+    assert [run["status"] for run in runs] == ["completed", "incomplete", "completed"]
     server.api.delete("/schedules/spared")
 
 

@@ -45,7 +45,7 @@ def contents(database):
     sites = [path.stem.replace("_", ":") for path in sorted(database.home.glob("extractors/*.yaml"))]
     return {
         "jobs": jobs,
-        "schedules": list(map(schedule_data, ScheduleStore(database).all())),
+        "schedules": [schedule_data(database, each) for each in ScheduleStore(database).all()],
         "extractors": [preparation_status(database.home, site)["roles"] for site in sites],
     }
 

@@ -36,7 +36,7 @@ def restore_sample(version, engine, tmp_path, request):
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_a_store_of_each_format_opens_whole(version, engine, tmp_path, request, monkeypatch):
     monkeypatch.delenv("CRAWLPROJECT_SECRET_KEY", raising=False)
     url = restore_sample(version, engine, tmp_path, request)

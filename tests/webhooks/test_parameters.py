@@ -13,7 +13,7 @@ def webhook(value):
 
 
 def test_a_url_or_json_on_a_command_line():
-    assert webhook(URL).events == ["started", "page", "completed", "stopped", "failed"]
+    assert webhook(URL).events == ["started", "page", "incomplete", "completed", "stopped", "failed"]
     given = webhook(f'{{"url": "{URL}", "events": ["crawl.failed", "page"], "headers": {{"X-Key": "007"}}}}')
     assert (given.url, given.events, given.headers) == (URL, ["page", "failed"], {"X-Key": "007"})
     assert "hush" not in repr(given)

@@ -123,6 +123,8 @@ def _messages(service: Service, access: AccessControl, job: Job, events: list[Ev
     rows = dict(rows_after(service.database, job, positions[0] - 1, len(positions), is_exact=True)) if positions else {}
     messages = []
     for event in events:
+        if event.type == "incomplete":
+            continue  # It is an alarm for webhooks. The final status follows.
         if event.position:
             data = _page(access, job, event.position, rows[event.position])
         else:

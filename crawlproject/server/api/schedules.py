@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from crawlproject.records.schedules import Timetable
 from crawlproject.server.api.jobs import job_resource
-from crawlproject.server.api.shapes import JobShape, ScheduleShape, body_of
+from crawlproject.server.api.shapes import JobShape, RunList, ScheduleShape, body_of
+from crawlproject.server.http.cursors import PositionQuery, next_cursor
 from crawlproject.server.http.requests import JsonObject, TheService, taken_from
 from crawlproject.service import schedules
 from crawlproject.service.schedules import SCHEDULE_PARAMETERS, schedule_data
-from crawlproject.spec.job_spec import JobSpec
-from crawlproject.spec.parameter_errors import unknown_parameter
+from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.store.jobs.schedules import ScheduleStore
+from crawlproject.store.sql import LAST_POSITION
 
 
 class _Name(PathConvertor):
@@ -45,29 +46,47 @@ def add_schedule(service: TheService, body: JsonObject) -> dict[str, Any]:
     cron = taken_from(body, "cron", str, "text such as '0 3 * * *'") or ""
     timetable = Timetable.parse(cron, taken_from(body, "time_zone", str, "a name such as Europe/Berlin") or "UTC")
     name = taken_from(body, "name", str, "text")
-    if unknown := next((key for key in body if key not in JobSpec.model_fields), None):
-        raise unknown_parameter(unknown, [*_PROPERTIES, *SCHEDULE_PARAMETERS])
-    return schedule_data(service.add_schedule(body, timetable, name))
+    return schedule_data(service.database, service.add_schedule(body, timetable, name))
 
 
 @router.get("", response_model=dict[str, list[ScheduleShape]])
 def list_schedules(service: TheService) -> dict[str, Any]:
-    return {"schedules": list(map(schedule_data, ScheduleStore(service.database).all()))}
+    return {"schedules": [schedule_data(service.database, each) for each in ScheduleStore(service.database).all()]}
+
+
+@router.get("/{schedule:name}/runs", response_model=RunList)
+def list_runs(
+    service: TheService,
+    schedule: str,
+    limit: Annotated[int, Query(ge=1, le=200)] = 20,
+    cursor: PositionQuery = LAST_POSITION,
+) -> dict[str, Any]:
+    """Those that are still stored, the newest first."""
+    runs = ScheduleRuns(service.database, ScheduleStore(service.database).find(schedule)).newest(limit + 1, cursor)
+    return {"runs": list(map(schedules.run_data, runs[:limit])), "next_cursor": next_cursor(runs, limit)}
 
 
 @router.get("/{schedule:name}", response_model=ScheduleShape)
 def get_schedule(service: TheService, schedule: str) -> dict[str, Any]:
-    return schedule_data(ScheduleStore(service.database).find(schedule))
+    return schedule_data(service.database, ScheduleStore(service.database).find(schedule))
+
+
+@router.patch(
+    "/{schedule:name}", response_model=ScheduleShape, openapi_extra=body_of(SCHEDULE_PARAMETERS, **_PROPERTIES)
+)
+def edit_schedule(service: TheService, schedule: str, body: JsonObject) -> dict[str, Any]:
+    """Change what the body names; null restores a default. The schedule keeps its id and its runs."""
+    return schedule_data(service.database, service.edit_schedule(schedule, body))
 
 
 @router.post("/{schedule:name}/pause", response_model=ScheduleShape)
 def pause_schedule(service: TheService, schedule: str) -> dict[str, Any]:
-    return schedule_data(schedules.set_paused(service.database, schedule, True))
+    return schedule_data(service.database, schedules.set_paused(service.database, schedule, True))
 
 
 @router.post("/{schedule:name}/resume", response_model=ScheduleShape)
 def resume_schedule(service: TheService, schedule: str) -> dict[str, Any]:
-    return schedule_data(schedules.set_paused(service.database, schedule, False))
+    return schedule_data(service.database, schedules.set_paused(service.database, schedule, False))
 
 
 @router.post("/{schedule:name}/run", status_code=202, response_model=JobShape)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from crawlproject.records.jobs import JobKind, JobStatus, StopReason
+from crawlproject.records.jobs import JobKind, JobStatus, StopReason, Verdict
 from crawlproject.spec.json_schema import parameters_schema
 
 
@@ -174,6 +174,21 @@ class PreparationShape(_Open):
     error: Cause | None
 
 
+class RunShape(BaseModel):
+    id: str = Field(description="That of its job.")
+    status: JobStatus | Verdict
+    problem: str | None = Field(description="Why it failed or is incomplete.")
+    coverage: dict[str, int]
+    changes: dict[str, int]
+    created_at: str
+    finished_at: str | None
+
+
+class RunList(BaseModel):
+    runs: list[RunShape]
+    next_cursor: int | None
+
+
 class ScheduleShape(_Open):
     id: str
     name: str | None
@@ -183,4 +198,10 @@ class ScheduleShape(_Open):
     paused: bool
     next_run_at: str | None
     last_job: str | None
+    current_run: RunShape | None
+    last_status: Verdict | None = Field(description="That of last_run, the latest run that has ended.")
+    last_run: RunShape | None
+    last_success_at: str | None
+    last_success_job: str | None
+    failures_since_success: int = Field(description="Failed and incomplete runs.")
     error: str | None = Field(description="Why the latest run could not be queued.")

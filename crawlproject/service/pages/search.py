@@ -17,6 +17,7 @@ from crawlproject.retrieval.scoring import best_entries
 from crawlproject.retrieval.terms import analyzer_for
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
+from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.store.jobs.schedules import ScheduleStore
 from crawlproject.store.search.catalog import IndexCatalog, stamp_of
 from crawlproject.store.search.index import SearchIndex
@@ -54,7 +55,7 @@ def searched_job(database: Database, name: str) -> Job:
     # A schedule named "cafe" is not the start of a job's id.
     if name == "last" or not any(name in (schedule.name, schedule.id) for schedule in schedules.all()):
         return jobs.find(name)
-    runs = jobs.completed_runs_of(schedules.find(name).id, _RUNS_LOOKED_AT)
+    runs = ScheduleRuns(database, schedules.find(name)).completed(_RUNS_LOOKED_AT)
     if not runs:
         raise JobNotFoundError(f"the schedule {name[:80]!r} has no completed run yet; wait for one, or name a job")
     return next((run for run in runs if not run.lacks_many_pages), runs[0])

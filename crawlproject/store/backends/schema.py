@@ -7,7 +7,7 @@ from typing import Literal
 
 from crawlproject.records.errors import StorageError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SQLITE_FILE = "crawlproject.db"
 
 

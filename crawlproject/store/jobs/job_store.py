@@ -85,6 +85,7 @@ class JobStore:
             "is_remote": submission.is_remote,
             "dialect": submission.dialect,
             "scheduler_id": submission.scheduler_id,
+            "schedule": submission.schedule,
             "idempotency_key": key,
         }
         inputs = {
@@ -113,9 +114,9 @@ class JobStore:
             return jobs[0]
         prefix = name.strip().lower()
         is_id = prefix.isascii() and prefix.isalnum()
-        jobs = self._select("WHERE id >= ? AND id < ? LIMIT 2", prefix, prefix + "~") if is_id else []
+        jobs = self.select("WHERE id >= ? AND id < ? LIMIT 2", prefix, prefix + "~") if is_id else []
         if len(jobs) != 1 and name.isprintable():
-            jobs = self._select("WHERE scheduler_id = ? ORDER BY number DESC LIMIT 1", name) or jobs
+            jobs = self.select("WHERE scheduler_id = ? ORDER BY number DESC LIMIT 1", name) or jobs
         if len(jobs) > 1:
             raise JobNotFoundError(f"several jobs start with {name!r}; give more of the id")
         if not jobs:
@@ -128,12 +129,7 @@ class JobStore:
         """`before` is the number of the last job that was read. An interrupted job matches as running."""
         condition, values = matching.sql()
         order = "ORDER BY number DESC LIMIT ? OFFSET ?"
-        return self._select(f"WHERE {condition} AND number < ? {order}", *values, before, limit, skip)
-
-    def completed_runs_of(self, schedule_id: str, limit: int) -> list[Job]:
-        """The newest first."""
-        condition = "WHERE status = 'completed' AND annotations = ? ORDER BY number DESC LIMIT ?"
-        return self._select(condition, json_text({"schedule": schedule_id}), limit)
+        return self.select(f"WHERE {condition} AND number < ? {order}", *values, before, limit, skip)
 
     def count(self, matching: JobFilter = EVERY_JOB) -> int:
         condition, values = matching.sql()
@@ -144,7 +140,7 @@ class JobStore:
         needed = "SELECT 1 FROM schedules WHERE jobs.id IN (last_job, baseline_job)"
         has_ended = "finished_at < ? AND status NOT IN ('queued', 'running')"
         is_unused = f"NOT EXISTS ({needed}) AND NOT {JOB_HAS_PENDING_EVENTS}"
-        return self._select(f"WHERE {has_ended} AND {is_unused} LIMIT 100", moment)
+        return self.select(f"WHERE {has_ended} AND {is_unused} LIMIT 100", moment)
 
     def lock(self, job: Job) -> Lock:
         """Keep every other process from running the job. Raises JobRunningError if one has it."""
@@ -212,9 +208,10 @@ class JobStore:
         ending = (job.finished_at, job.stop_reason, job.error_code, job.error_detail)
         self._database.query(
             """UPDATE jobs
-               SET status = ?, finished_at = ?, stop_reason = ?, error_code = ?, error_detail = ?, outputs = ?
+               SET status = ?, finished_at = ?, stop_reason = ?, error_code = ?, error_detail = ?, outputs = ?,
+                   verdict = ?, is_logged = FALSE
                WHERE number = ?""",
-            (job.status, *ending, json_text(job.outputs), job.number),
+            (job.status, *ending, json_text(job.outputs), job.verdict, job.number),
         )
 
     def save_progress(self, job: Job) -> None:
@@ -235,13 +232,14 @@ class JobStore:
             lock.release()
 
     def _repeated(self, idempotency: Idempotency) -> Job:
-        jobs = self._select("WHERE idempotency_key = ? AND request_digest = ?", *idempotency)
+        jobs = self.select("WHERE idempotency_key = ? AND request_digest = ?", *idempotency)
         if not jobs:
             raise IdempotencyError("idempotency_key: it was used for a job with other parameters; give a new key")
         jobs[0].is_repeat = True
         return jobs[0]
 
-    def _select(self, condition: str, *values: object) -> list[Job]:
+    def select(self, condition: str, *values: object) -> list[Job]:
+        """For the store's own modules. `condition` is the SQL that follows the FROM clause."""
         jobs = []
         for row in self._database.query(f"{_SELECT} {condition}", values):
             job = _job(row)

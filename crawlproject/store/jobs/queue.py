@@ -49,7 +49,8 @@ class JobQueue:
                 raise JobRunningError(f"job {job.id} is {status} already")
             self._jobs.check_whole(job)
             self._database.query(
-                """UPDATE jobs SET status = 'queued', queue = ?, stop_requested = FALSE, finished_at = NULL, crashes = 0
+                """UPDATE jobs SET status = 'queued', queue = ?, stop_requested = FALSE, finished_at = NULL,
+                                   crashes = 0, verdict = NULL
                    WHERE number = ?""",
                 (self._name, job.number),
             )

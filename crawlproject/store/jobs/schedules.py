@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import orjson
@@ -12,30 +14,20 @@ from crawlproject.records.schedules import Schedule, Timetable
 from crawlproject.store.database import Database
 from crawlproject.store.sql import json_text
 
-_COLUMNS = """id, name, cron, time_zone, parameters, allowed_networks, outputs, secrets, is_remote, created_at,
-              next_at, last_job, baseline_job, error"""
+_STATE = ("secrets", "is_remote", "created_at", "next_at", "last_job", "baseline_job", "error")
+_FIELDS = ("name", "cron", "time_zone", "parameters", "allowed_networks", "outputs", *_STATE)
+_COLUMNS = ", ".join(("id", *_FIELDS))
 
 
 class ScheduleStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, schedule: Schedule) -> None:
-        documents = (schedule.parameters, schedule.allowed_networks, schedule.outputs)
-        self._database.query(
-            f"INSERT INTO schedules ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
-            (
-                schedule.id,
-                schedule.name,
-                schedule.timetable.cron,
-                schedule.timetable.time_zone,
-                *map(json_text, documents),
-                schedule.secrets,
-                schedule.is_remote,
-                schedule.created_at,
-                schedule.next_at,
-            ),
-        )
+    def save(self, schedule: Schedule) -> None:
+        names = (schedule.id, schedule.name, schedule.timetable.cron, schedule.timetable.time_zone)
+        documents = map(json_text, (schedule.parameters, schedule.allowed_networks, schedule.outputs))
+        state = (getattr(schedule, name) for name in _STATE)
+        self._database.query(self._database.dialect.upsert("schedules", ["id"], _FIELDS), (*names, *documents, *state))
 
     def all(self) -> list[Schedule]:
         return self._select("ORDER BY created_at, id")
@@ -55,15 +47,18 @@ class ScheduleStore:
             raise JobNotFoundError(f"there is no schedule {name[:80]!r}; `crawlproject schedule list` lists them")
         return found[0]
 
-    def save_state(self, schedule: Schedule) -> None:
-        self._database.query(
-            "UPDATE schedules SET next_at = ?, last_job = ?, baseline_job = ?, error = ? WHERE id = ?",
-            (schedule.next_at, schedule.last_job, schedule.baseline_job, schedule.error, schedule.id),
-        )
+    @contextmanager
+    def changing(self, name: str) -> Iterator[Schedule]:
+        """Edit a schedule under a lock, so that a run and its record commit together, and on one server only."""
+        with self._database.exclusive("schedules"):
+            schedule = self.find(name)
+            yield schedule
+            self.save(schedule)
 
     def delete(self, schedule: Schedule) -> None:
         """Its jobs stay."""
-        self._database.query("DELETE FROM schedules WHERE id = ?", (schedule.id,))
+        with self._database.exclusive("schedules"):
+            self._database.query("DELETE FROM schedules WHERE id = ?", (schedule.id,))
 
     def _select(self, condition: str, *values: object) -> list[Schedule]:
         return list(map(_schedule, self._database.query(f"SELECT {_COLUMNS} FROM schedules {condition}", values)))

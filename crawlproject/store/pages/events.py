@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from crawlproject.records.jobs import Change, EventType, Job, UrlRecord
+from crawlproject.records.shortfall import shortfall_of
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Item
 from crawlproject.store.sql import json_text
@@ -60,8 +61,12 @@ class Events:
 
     def add_end(self) -> None:
         """Nothing is added for a run that only wrote a complete job's output again."""
-        if not (self.last()[1] == "completed" and self._job.complete):
-            self._add(self._job.status, json_text(self._job.outcome))
+        job = self._job
+        if self.last()[1] == "completed" and job.complete:
+            return
+        if job.schedule and job.verdict == "incomplete":
+            self._add("incomplete", json_text(job.outcome | {"problem": shortfall_of(job)}))
+        self._add(job.status, json_text(job.outcome))
 
     def _add(self, kind: str, outcome: str | None) -> None:
         self._database.query(
