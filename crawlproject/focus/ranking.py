@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from crawlproject.focus.addresses import read_address
 from crawlproject.focus.instructions.parser import read_instruction
 from crawlproject.focus.matching.labels import LabelMatcher
-from crawlproject.focus.words import own_part
 from crawlproject.records.pages import Row
+from crawlproject.site.outline.addresses import read_address
+from crawlproject.text.stems import own_part
 
 
 def search_instruction(search: str) -> str:

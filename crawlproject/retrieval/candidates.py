@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from math import log
 from typing import NamedTuple, Protocol
 
-from crawlproject.focus.words import is_typo
 from crawlproject.retrieval.entries import NAME, whole_name
 from crawlproject.retrieval.queries import FUNCTION_WORD_WEIGHT, Query
+from crawlproject.text.stems import is_typo
 
 # The database ranks at most this many occurrences of terms.
 _MOST_POSTINGS = 5000

@@ -2,7 +2,7 @@
 
 from crawlproject.focus.instructions.parser import read_instruction
 from crawlproject.focus.matching.matcher import Matcher
-from crawlproject.focus.outline.outline import Outline
+from crawlproject.site.outline.outline import Outline
 from tests.focus.sites import PROSE, html, shop
 from tests.focus.steered_run import ORIGIN, SteeredRun
 from tests.support.shapes import word

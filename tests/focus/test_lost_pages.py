@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from crawlproject.focus.facts import unpack_facts
 from crawlproject.focus.instructions.parser import read_instruction
 from crawlproject.focus.matching.candidates import Candidate
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.page_features import WANTED
-from crawlproject.focus.outline.nodes import Section
-from crawlproject.focus.outline.outline import Outline
 from crawlproject.focus.policy.selection import Choice, Selection
 from crawlproject.records import visits
+from crawlproject.site.outline.facts import unpack_facts
+from crawlproject.site.outline.nodes import Section
+from crawlproject.site.outline.outline import Outline
 from tests.focus.sites import PROSE, html, job_board, magazine, manual, shop
 from tests.focus.steered_run import ORIGIN, Redirect, SteeredRun, visit_of
 from tests.support.shapes import word

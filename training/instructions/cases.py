@@ -21,8 +21,8 @@ from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.meanings import label_of, labels_of
 from crawlproject.focus.matching.page_features import Contrast
 from crawlproject.focus.matching.scorer import Features
-from crawlproject.focus.outline.nodes import Node
-from crawlproject.focus.outline.outline import Outline
+from crawlproject.site.outline.nodes import Node
+from crawlproject.site.outline.outline import Outline
 from training.instructions.outlines import OutlineReader, measure
 
 # A section with a smaller share of the right pages is too poor a choice to need its pages described.

@@ -10,7 +10,7 @@ from benchmarks.instructions.simulation import Simulation
 from benchmarks.instructions.sites import Site, Task
 from crawlproject.focus.instructions.queries import Query
 from crawlproject.focus.matching.matcher import Matcher
-from crawlproject.focus.outline.nodes import sample_of
+from crawlproject.site.outline.nodes import sample_of
 from tests.support.generated_sites import SITES
 from training.instructions.outlines import OutlineReader
 

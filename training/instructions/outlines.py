@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from benchmarks.instructions.simulation import ORIGIN, Simulation
 from crawlproject.crawling.frontier.focused_admission import scope_position
-from crawlproject.focus.facts import unpack_facts
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.models.nearness import find_nearness
-from crawlproject.focus.outline.nodes import Node
-from crawlproject.focus.outline.outline import Outline
 from crawlproject.focus.policy.survey import MOST_SURVEYED, Survey
 from crawlproject.records import visits
 from crawlproject.scope.rules import LinkRules
+from crawlproject.site.outline.facts import unpack_facts
+from crawlproject.site.outline.nodes import Node
+from crawlproject.site.outline.outline import Outline
 from crawlproject.spec.job_spec import JobSpec
 
 _MOST_PAGES = 2000

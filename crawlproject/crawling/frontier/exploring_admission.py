@@ -9,12 +9,12 @@ from crawlproject.crawling.frontier.admission import Admission
 from crawlproject.crawling.frontier.focused_admission import scope_position
 from crawlproject.crawling.frontier.sitemaps import SitemapQueue
 from crawlproject.crawling.frontier.url_states import Entry, UrlStates
-from crawlproject.focus.facts import unpack_facts
-from crawlproject.focus.outline import outline as outlines
-from crawlproject.focus.policy.exploration import Exploration
 from crawlproject.records.jobs import Progress
 from crawlproject.records.visits import Outline
 from crawlproject.scope.rules import LinkRules
+from crawlproject.site.outline import outline as outlines
+from crawlproject.site.outline.exploration import Exploration
+from crawlproject.site.outline.facts import unpack_facts
 
 if TYPE_CHECKING:
     from crawlproject.spec.job_spec import JobSpec

@@ -10,18 +10,18 @@ from crawlproject.crawling.frontier.admission import Admission
 from crawlproject.crawling.frontier.model_answers import ModelAnswers
 from crawlproject.crawling.frontier.sitemaps import SitemapQueue
 from crawlproject.crawling.frontier.url_states import Entry, UrlStates
-from crawlproject.focus.facts import unpack_facts
 from crawlproject.focus.instructions.parser import asks_for_everything, read_instruction
 from crawlproject.focus.instructions.queries import Query, describe
 from crawlproject.focus.models.questions import ModelQuestion
-from crawlproject.focus.outline import outline as outlines
-from crawlproject.focus.outline.nodes import Node
 from crawlproject.focus.policy.allowance import Allowance
 from crawlproject.focus.policy.crawl_policy import CrawlPolicy
 from crawlproject.focus.policy.report import report_outcome
 from crawlproject.records.jobs import Progress, Skip
 from crawlproject.records.visits import Outline
 from crawlproject.scope.rules import LinkRules
+from crawlproject.site.outline import outline as outlines
+from crawlproject.site.outline.facts import unpack_facts
+from crawlproject.site.outline.nodes import Node
 
 if TYPE_CHECKING:
     from crawlproject.spec.job_spec import JobSpec

@@ -79,7 +79,7 @@ def read_page(url: str, reply: Reply, order: ReadOrder) -> Reading:
     if order.with_passages and (outline.is_html or page.kind in ("document", "notebook")):
         outline = outline._replace(passages=inspection.passages().pack())
     if order.with_features:
-        from crawlproject.focus.signals.features import describe_page
+        from crawlproject.site.outline.signals.features import describe_page
 
         outline = outline._replace(features=describe_page(page, links))
     outline = outline._replace(signature=list(inspection.signature(url)._replace(is_rendered=is_rendered)))

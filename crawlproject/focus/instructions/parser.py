@@ -8,8 +8,8 @@ from crawlproject.focus.instructions.clauses import CONTENT, with_intents
 from crawlproject.focus.instructions.queries import Concept, Intent, Query
 from crawlproject.focus.instructions.roles import in_context
 from crawlproject.focus.instructions.tokens import Token, split_into_tokens
-from crawlproject.focus.lexicon import BROADER, GRAMMAR, ITEMS, LANGUAGES, LISTINGS, SYNONYMS, WORDS
-from crawlproject.focus.words import Phrases, is_typo, spelled_words, words
+from crawlproject.text.lexicon import BROADER, GRAMMAR, ITEMS, LANGUAGES, LISTINGS, SYNONYMS, WORDS
+from crawlproject.text.stems import Phrases, is_typo, spelled_words, words
 from crawlproject.text.words import singular
 
 Marked = list[tuple[Token, Intent]]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from crawlproject.focus.instructions.price_limits import PriceRange
 from crawlproject.focus.instructions.spans import Scale, Span
-from crawlproject.focus.lexicon import LANGUAGES
+from crawlproject.text.lexicon import LANGUAGES
 
 # Whether a word asks for pages, illustrates the request, says who asks or why, or rules pages out.
 Intent = Literal["wanted", "example", "context", "unwanted"]

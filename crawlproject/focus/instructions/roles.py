@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import dropwhile, takewhile
 
 from crawlproject.focus.instructions.tokens import Token
-from crawlproject.focus.lexicon import ENGLISH, FALSE_FRIENDS
-from crawlproject.focus.words import is_typo
+from crawlproject.text.lexicon import ENGLISH, FALSE_FRIENDS
+from crawlproject.text.stems import is_typo
 
 _LINKING = ("filler", "pronoun", "field", "either")
 _ONE_LIST = ("list", "listing")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from crawlproject.focus.lexicon import MONTHS
+from crawlproject.text.lexicon import MONTHS
 
 # A year, a month and a day, or a version's numbers. The last ones may be left out.
 Point = tuple[int, ...]

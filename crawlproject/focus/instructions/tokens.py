@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from crawlproject.focus.instructions.price_limits import PriceRange, split_at_limits
 from crawlproject.focus.instructions.spans import Span, split_at_spans
-from crawlproject.focus.lexicon import BROADER, GRAMMAR, ITEMS, LANGUAGES, LISTINGS, SYNONYMS, WORDS
-from crawlproject.focus.words import Phrases, is_unspaced, spell_signs, spelled_terms, spelled_words, stem
+from crawlproject.text.lexicon import BROADER, GRAMMAR, ITEMS, LANGUAGES, LISTINGS, SYNONYMS, WORDS
+from crawlproject.text.stems import Phrases, is_unspaced, spell_signs, spelled_terms, spelled_words, stem
 
 _VOCABULARY: list[tuple[str, str, Phrases]] = [
     *(("item", name, kind.nouns) for name, kind in ITEMS.items()),

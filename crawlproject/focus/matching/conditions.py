@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from crawlproject.focus.dates import date_in_path, known_date
 from crawlproject.focus.instructions.queries import Query
 from crawlproject.focus.instructions.spans import Point, numbers_in
-from crawlproject.focus.outline.editions import version_folder
-from crawlproject.focus.outline.nodes import Node, sample_of
+from crawlproject.site.outline.dates import date_in_path, known_date
+from crawlproject.site.outline.editions import version_folder
+from crawlproject.site.outline.nodes import Node, sample_of
 from crawlproject.values.dates import find_date
 from crawlproject.values.money import prices_in
 

@@ -6,11 +6,11 @@ from functools import reduce
 from operator import or_
 from statistics import fmean
 
-from crawlproject.focus.lexicon import WORDS
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.page_features import SAME_SUBJECT
 from crawlproject.focus.matching.scorer import Features
-from crawlproject.focus.outline.nodes import Node, Section
+from crawlproject.site.outline.nodes import Node, Section
+from crawlproject.text.lexicon import WORDS
 
 
 def may_choose_from(matcher: Matcher, section: Section, pages: list[Node], accounted: int, features: Features) -> bool:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from statistics import fmean
 
-from crawlproject.focus.addresses import is_source_view
 from crawlproject.focus.matching.evidence import Evidence
 from crawlproject.focus.matching.matcher import Matcher
-from crawlproject.focus.outline.nodes import Node, Section, sample_of
+from crawlproject.site.outline.addresses import is_source_view
+from crawlproject.site.outline.nodes import Node, Section, sample_of
 
 # The similarity at which a section's name is taken to mean an exception whose words the site lacks.
 _SAME_MEANING = 56

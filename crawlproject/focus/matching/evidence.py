@@ -6,10 +6,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawlproject.focus.addresses import is_source_view
-from crawlproject.focus.lexicon import LISTINGS, WORDS
 from crawlproject.focus.matching.meanings import Nearness
-from crawlproject.focus.outline.nodes import Node
+from crawlproject.site.outline.addresses import is_source_view
+from crawlproject.site.outline.hubs import is_housekeeping
+from crawlproject.site.outline.nodes import Node
+from crawlproject.text.lexicon import LISTINGS
 from crawlproject.values.dates import find_date
 from crawlproject.values.money import prices_in
 
@@ -77,11 +78,6 @@ def is_addressed_as_listing(node: Node) -> bool:
 @lru_cache(maxsize=20_000)
 def _names_listing(segment: str) -> bool:
     return _PAGE_NUMBER.fullmatch(segment) is not None or any(words.has(segment) for words in LISTINGS.values())
-
-
-@lru_cache(maxsize=20_000)
-def is_housekeeping(name: str) -> bool:
-    return WORDS["housekeeping"].has(name)
 
 
 @lru_cache(maxsize=20_000)

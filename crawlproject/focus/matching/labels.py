@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawlproject.focus.instructions.queries import Concept
-from crawlproject.focus.lexicon import STOP_WORDS
-from crawlproject.focus.words import Phrase, is_typo, spelled_terms, stem
+from crawlproject.text.lexicon import STOP_WORDS
+from crawlproject.text.stems import Phrase, is_typo, spelled_terms, stem
 
 _NUMBERING = re.compile(r"^\W*(?:\w+\s+)?((?:\d+|[IVX]+|[A-Z])(?:\.\d+)*)\.?\s")
 _SHORTEST_PART = 5

@@ -8,12 +8,12 @@ from itertools import filterfalse
 from operator import or_
 
 from crawlproject.focus.instructions.queries import Concept, Query
-from crawlproject.focus.lexicon import WORDS
 from crawlproject.focus.matching.evidence import Evidence, traits_of
 from crawlproject.focus.matching.labels import NO_HIT, Hit, LabelMatcher
 from crawlproject.focus.matching.meanings import FAR, Meanings, Nearness, label_of
-from crawlproject.focus.outline.nodes import Node, Section
-from crawlproject.focus.outline.outline import Outline
+from crawlproject.site.outline.nodes import Node, Section
+from crawlproject.site.outline.outline import Outline
+from crawlproject.text.lexicon import WORDS
 from crawlproject.urls import split
 
 # A label with at least this share of its words explained says little else.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from crawlproject.focus.instructions.queries import Concept, Query, wording
 from crawlproject.focus.models.questions import ModelQuestion
-from crawlproject.focus.outline.nodes import Node, Section
+from crawlproject.site.outline.nodes import Node, Section
 
 _MOST_ALTERNATIVES = 6
 _LONGEST_LABEL = 90

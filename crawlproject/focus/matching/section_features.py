@@ -13,7 +13,7 @@ from crawlproject.focus.matching.evidence import Evidence
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.page_features import Contrast, query_features
 from crawlproject.focus.matching.scorer import Features
-from crawlproject.focus.outline.nodes import Node, Section, sample_of
+from crawlproject.site.outline.nodes import Node, Section, sample_of
 
 _PAGES_COMPARED = 1500
 _FEW_WORDS = 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crawlproject.focus.matching.matcher import EXACT, Matcher
-from crawlproject.focus.outline.nodes import Node, Section
+from crawlproject.site.outline.nodes import Node, Section
 
 
 def start_listing(matcher: Matcher) -> list[Section]:

@@ -10,10 +10,10 @@ from crawlproject.focus.instructions.queries import Concept
 from crawlproject.focus.matching.candidates import Candidate
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.models.questions import ModelQuestion
-from crawlproject.focus.outline.description import describe_section, main_sections
-from crawlproject.focus.outline.nodes import Node, Section
 from crawlproject.focus.policy.selection import Choice, Selection
-from crawlproject.focus.policy.survey import hub_score
+from crawlproject.site.outline.description import describe_section, main_sections
+from crawlproject.site.outline.hubs import hub_score
+from crawlproject.site.outline.nodes import Node, Section
 
 _MOST_QUESTIONS = 2
 _SECTIONS, _BEST_NAMED, _PAGES = 30, 12, 25

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from crawlproject.focus.facts import PLACE_RANKS
 from crawlproject.focus.matching.page_features import WANTED
-from crawlproject.focus.outline.nodes import Node
+from crawlproject.site.outline.facts import PLACE_RANKS
+from crawlproject.site.outline.nodes import Node
 
 
 class Allowance:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from crawlproject.focus.facts import LinkFacts, PageFacts
 from crawlproject.focus.instructions.queries import Query
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.models.questions import ModelQuestion
-from crawlproject.focus.outline.nodes import Node
-from crawlproject.focus.outline.outline import Outline
 from crawlproject.focus.policy.advice import Advice
 from crawlproject.focus.policy.allowance import Allowance
 from crawlproject.focus.policy.harvest import Harvest, opened
 from crawlproject.focus.policy.selection import Selection, named_parts, rank_sections
 from crawlproject.focus.policy.survey import MOST_SURVEYED, Survey
+from crawlproject.site.outline.facts import LinkFacts, PageFacts
+from crawlproject.site.outline.nodes import Node
+from crawlproject.site.outline.outline import Outline
 
 
 class CrawlPolicy:

@@ -13,10 +13,11 @@ from crawlproject.focus.matching.meanings import label_of, labels_of
 from crawlproject.focus.matching.page_features import WANTED
 from crawlproject.focus.matching.start_listing import start_listing
 from crawlproject.focus.models.questions import ModelQuestion
-from crawlproject.focus.outline.nodes import Node, Section
 from crawlproject.focus.policy.probes import Probes
 from crawlproject.focus.policy.selection import Selection, rank_sections
-from crawlproject.focus.policy.survey import Survey, hub_score
+from crawlproject.focus.policy.survey import Survey
+from crawlproject.site.outline.hubs import hub_score
+from crawlproject.site.outline.nodes import Node, Section
 
 # The chance at which a page is worth reading to see.
 _WORTH_READING = 0.13

@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
 
-from crawlproject.focus.outline.nodes import Node
-from crawlproject.focus.policy.survey import link_kind
+from crawlproject.site.outline.hubs import link_kind
+from crawlproject.site.outline.nodes import Node
 
 _PROVEN = 2
 _LARGEST_BATCH = 8

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from crawlproject.focus.outline.description import describe_section, name_of
-from crawlproject.focus.outline.nodes import Node
-from crawlproject.focus.outline.outline import Outline
 from crawlproject.focus.policy.crawl_policy import CrawlPolicy
 from crawlproject.focus.policy.selection import Selection
 from crawlproject.records.jobs import Progress
+from crawlproject.site.outline.description import describe_section, name_of
+from crawlproject.site.outline.nodes import Node
+from crawlproject.site.outline.outline import Outline
 
 _PASSED_OVER = 4
 _KINDS_REPORTED, _KINDS_NAMED = 30, 6

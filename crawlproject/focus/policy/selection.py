@@ -16,7 +16,7 @@ from crawlproject.focus.matching.page_features import Contrast
 from crawlproject.focus.matching.scorer import section_score
 from crawlproject.focus.matching.section_features import pages_of
 from crawlproject.focus.matching.start_listing import start_listing
-from crawlproject.focus.outline.nodes import Node, Section, sample_of
+from crawlproject.site.outline.nodes import Node, Section, sample_of
 
 # A query matches nothing if no candidate scores higher.
 _LEAST_SCORE = -2.2

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import lru_cache
 from heapq import nlargest
 from math import log
 
-from crawlproject.focus.lexicon import WORDS
 from crawlproject.focus.matching.candidates import groups_of
-from crawlproject.focus.matching.evidence import is_housekeeping
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.meanings import label_of, labels_of
 from crawlproject.focus.matching.start_listing import start_listing
-from crawlproject.focus.outline.nodes import Node, Section, sample_of
 from crawlproject.focus.policy.selection import rank_sections
+from crawlproject.site.outline.hubs import hub_score, link_kind, peer_groups
+from crawlproject.site.outline.nodes import Node, Section, sample_of
 
 MOST_SURVEYED = 40
 
-_PLACE_SCORES = {"menu": 1.0, "card": 0.6, "list": 0.6, "prose": 0.2, "paging": -0.3, "sitemap": -0.5}
 _SECTIONS_EMBEDDED, _PAGES_EMBEDDED = 150, 250
 _WELL_NAMED = 0.45
 _MOST_WELL_NAMED = 6
@@ -26,20 +23,6 @@ _SECTIONS_SAMPLED, _TEMPLATES_SAMPLED, _MOST_SAMPLINGS = 3, 3, 4
 _BATCH = 3
 # How many hubs are read if the best name's interest is above each figure.
 _HUBS_BY_FIT, _MOST_HUBS = ((1, 3), (0.6, 6), (0.3, 12)), 24
-_is_overview = lru_cache(maxsize=20_000)(WORDS["overview"].has)
-
-
-def hub_score(node: Node) -> float:
-    """How likely a page is to lead to many others, as a table of contents is and a login page is not."""
-    names = node.names[:2]
-    score = _PLACE_SCORES.get(node.link.place, 0) - 0.25 * len(node.address.segments)
-    score += 0.8 * any(each.source == "folder" for each in node.headed) + 0.2 * node.address.is_folder
-    return score + 1.2 * any(map(_is_overview, names)) - 2 * any(map(is_housekeeping, names))
-
-
-def link_kind(node: Node) -> tuple[Section | None, str]:
-    """Links of one kind lead to one template from one spot."""
-    return node.template, node.link.spot
 
 
 class Survey:
@@ -149,13 +132,3 @@ class Survey:
             chosen |= dict.fromkeys(sample_of(unread[len(unread) // 4 :], missing) if missing > 0 else ())
             chosen |= dict.fromkeys(node for node in allowed if node is section.head and not node.is_opened)
         return list(chosen)
-
-
-def peer_groups(node: Node) -> tuple[object, ...]:
-    """Pages like this one have shown much of what it would. A menu's entries differ more than a list's."""
-    folder = node.address.segments[:-1]
-    return (
-        node.address.segments[:1],
-        *([folder] if folder else []),
-        *([link_kind(node)] if node.link.place != "menu" else []),
-    )

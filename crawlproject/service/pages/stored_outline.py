@@ -8,17 +8,17 @@ from itertools import islice
 from typing import Any
 
 from crawlproject.crawling.frontier.focused_admission import scope_position
-from crawlproject.focus.facts import unpack_facts
-from crawlproject.focus.outline.description import describe_outline
-from crawlproject.focus.outline.nodes import Node
-from crawlproject.focus.outline.outline import Outline, ScopePosition
-from crawlproject.focus.policy.exploration import Exploration
-from crawlproject.focus.signals.features import describe_page
 from crawlproject.records import visits
 from crawlproject.records.errors import PageError
 from crawlproject.records.jobs import Job, UrlRecord
 from crawlproject.scope.rules import LinkRules
 from crawlproject.service.pages.parser_workers import BlockingParserPool
+from crawlproject.site.outline.description import describe_outline
+from crawlproject.site.outline.exploration import Exploration
+from crawlproject.site.outline.facts import unpack_facts
+from crawlproject.site.outline.nodes import Node
+from crawlproject.site.outline.outline import Outline, ScopePosition
+from crawlproject.site.outline.signals.features import describe_page
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Results

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
 
-from crawlproject.focus.addresses import Address
-from crawlproject.focus.facts import LinkFacts, PageFacts
-from crawlproject.focus.lexicon import ITEMS
+from crawlproject.site.outline.addresses import Address
+from crawlproject.site.outline.facts import LinkFacts, PageFacts
+from crawlproject.text.lexicon import ITEMS
 
 # What shows that pages belong together. A heading is one over links in a page's content, "cards" are the entries at one
 # spot of any listing, and a template is the pages of one shape of address and one layout.

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from heapq import nlargest
 from typing import Any
 
-from crawlproject.focus.outline.keep_patterns import ending_of, keep_patterns
-from crawlproject.focus.outline.nodes import Node, Section, Source, sample_of
-from crawlproject.focus.outline.outline import Outline
-from crawlproject.focus.outline.overview import Group, Overview
+from crawlproject.site.outline.keep_patterns import ending_of, keep_patterns
+from crawlproject.site.outline.nodes import Node, Section, Source, sample_of
+from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.overview import Group, Overview
 from crawlproject.text.formatting import one_line
 
 # Of two sections with the same pages, the one whose source comes first here is shown.

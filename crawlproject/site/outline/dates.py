@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from crawlproject.focus.lexicon import MONTHS
+from crawlproject.text.lexicon import MONTHS
 from crawlproject.values.dates import find_date, read_day, year_in
 
 _IN_PATH = re.compile(r"(?:^|/)((?:19|20)\d\d)(?:[-/_]?(0[1-9]|1[0-2])(?:[-/_]?([0-3]\d))?)?(?!\d)")

@@ -6,7 +6,7 @@ import tomllib
 from importlib.resources import files
 from typing import NamedTuple
 
-from crawlproject.focus.words import Phrases
+from crawlproject.text.stems import Phrases
 
 
 class ItemKind(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from crawlproject.focus.outline.nodes import Node
+from crawlproject.site.outline.nodes import Node
 
 _MOST_LABELS = 4
 _PAGES_OF_A_GENERIC_LABEL = 3

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from itertools import takewhile
 
-from crawlproject.focus.outline.nodes import Node, Section
+from crawlproject.site.outline.nodes import Node, Section
 from crawlproject.urls import split
 
 _MOST_LISTED = 100

@@ -9,17 +9,17 @@ from typing import Any
 
 from turbohtml import Document, Element
 
-from crawlproject.focus.dates import known_date
-from crawlproject.focus.facts import LinkFacts, PageFacts, has_pager, pack_facts
-from crawlproject.focus.lexicon import ITEMS, STOP_WORDS
-from crawlproject.focus.signals.link_groups import link_groups
-from crawlproject.focus.signals.link_places import LinkPlaces
-from crawlproject.focus.signals.positions import Positions
-from crawlproject.focus.words import own_part, spelled_terms
 from crawlproject.page.json_ld import entities
 from crawlproject.page.parsing import ParsedPage
 from crawlproject.page.visible_text import short_text, text_start
+from crawlproject.site.outline.dates import known_date
+from crawlproject.site.outline.facts import LinkFacts, PageFacts, has_pager, pack_facts
+from crawlproject.site.outline.signals.link_groups import link_groups
+from crawlproject.site.outline.signals.link_places import LinkPlaces
+from crawlproject.site.outline.signals.positions import Positions
 from crawlproject.site.templates import PageStructure
+from crawlproject.text.lexicon import ITEMS, STOP_WORDS
+from crawlproject.text.stems import own_part, spelled_terms
 from crawlproject.urls import page_url
 from crawlproject.values.dates import find_date
 from crawlproject.values.money import prices_in

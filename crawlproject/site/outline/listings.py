@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from crawlproject.focus.facts import LinkFacts, PageFacts
-from crawlproject.focus.outline.nodes import Node
+from crawlproject.site.outline.facts import LinkFacts, PageFacts
+from crawlproject.site.outline.nodes import Node
 
 _PAGES_OF_A_TEMPLATE = 3
 _LINKS_OF_A_SIDEBAR, _LINKS_OF_A_MENU = 8, 60

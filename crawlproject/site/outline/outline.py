@@ -6,16 +6,16 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from crawlproject.focus.addresses import differ_in_cursor, differ_in_page_number, is_front_page, read_address
-from crawlproject.focus.facts import PLACE_RANKS, LinkFacts, LinkGroup, PageFacts
-from crawlproject.focus.lexicon import WORDS
-from crawlproject.focus.outline.editions import Editions
-from crawlproject.focus.outline.labels import Labels
-from crawlproject.focus.outline.listings import RepeatedBlocks, entries_of
-from crawlproject.focus.outline.nodes import Node, Section, Source, sample_of
-from crawlproject.focus.words import words
 from crawlproject.scope.editions import names_edition
+from crawlproject.site.outline.addresses import differ_in_cursor, differ_in_page_number, is_front_page, read_address
+from crawlproject.site.outline.editions import Editions
+from crawlproject.site.outline.facts import PLACE_RANKS, LinkFacts, LinkGroup, PageFacts
+from crawlproject.site.outline.labels import Labels
+from crawlproject.site.outline.listings import RepeatedBlocks, entries_of
+from crawlproject.site.outline.nodes import Node, Section, Source, sample_of
 from crawlproject.site.templates import PageStructure
+from crawlproject.text.lexicon import WORDS
+from crawlproject.text.stems import words
 
 # Where a URL lies: in the scope, outside only its folder, or out of reach.
 ScopePosition = Literal["inside", "beside", "barred"]

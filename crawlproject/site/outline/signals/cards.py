@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 
 from turbohtml import Element
 
-from crawlproject.focus.addresses import read_address
-from crawlproject.focus.signals.positions import Positions
 from crawlproject.page.parsing import ParsedPage
 from crawlproject.page.tags import ANY_HEADING
 from crawlproject.page.visible_text import text_start
+from crawlproject.site.outline.addresses import read_address
+from crawlproject.site.outline.signals.positions import Positions
 
 _TITLE_CLASS = re.compile(r"title|headline|name|card")
 _PICTURE, _TITLE, _HEADLINE = 1, 2, 3

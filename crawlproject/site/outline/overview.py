@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from crawlproject.focus.outline.keep_patterns import ending_of
-from crawlproject.focus.outline.nodes import Node, Section, Source
-from crawlproject.focus.outline.outline import Outline
 from crawlproject.scope.editions import names_edition
+from crawlproject.site.outline.keep_patterns import ending_of
+from crawlproject.site.outline.nodes import Node, Section, Source
+from crawlproject.site.outline.outline import Outline
 
 # Of two sections with nearly the same pages, the one whose source comes first here is shown.
 _SHOWN: tuple[Source, ...] = ("folder", "listing", "menu", "prefix", "heading")

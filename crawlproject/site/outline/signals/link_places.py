@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from crawlproject.focus.addresses import (
+from crawlproject.page.parsing import ParsedPage
+from crawlproject.page.tags import ANY_HEADING, HEADINGS
+from crawlproject.page.visible_text import spaced_text_start, text_start
+from crawlproject.scope.file_types import DOCUMENT_ENDINGS, file_type, has_ending
+from crawlproject.site.outline.addresses import (
     differ_in_cursor,
     differ_in_page_number,
     is_front_page,
     read_address,
     without_page_number,
 )
-from crawlproject.focus.facts import PLACE_RANKS, LinkFacts, Place, has_pager
-from crawlproject.focus.lexicon import WORDS
-from crawlproject.focus.signals.cards import boxes_around, linked_cards, prominence
-from crawlproject.focus.signals.positions import Positions
-from crawlproject.page.parsing import ParsedPage
-from crawlproject.page.tags import ANY_HEADING, HEADINGS
-from crawlproject.page.visible_text import spaced_text_start, text_start
-from crawlproject.scope.file_types import DOCUMENT_ENDINGS, file_type, has_ending
+from crawlproject.site.outline.facts import PLACE_RANKS, LinkFacts, Place, has_pager
+from crawlproject.site.outline.signals.cards import boxes_around, linked_cards, prominence
+from crawlproject.site.outline.signals.positions import Positions
+from crawlproject.text.lexicon import WORDS
 from crawlproject.urls import page_url, routed_url, split
 
 _BLOCKS = "li, tr, dt, dd, p, div, section, article, pre, body"

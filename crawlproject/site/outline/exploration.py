@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from heapq import nlargest
 
-from crawlproject.focus.outline.nodes import Node, Section
-from crawlproject.focus.outline.outline import Outline
-from crawlproject.focus.policy.survey import hub_score, peer_groups
+from crawlproject.site.outline.hubs import hub_score, peer_groups
+from crawlproject.site.outline.nodes import Node, Section
+from crawlproject.site.outline.outline import Outline
 
 _HUBS, _SAMPLES = 3, 2
 # The rounds grow by their first size with each this many pages.

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from crawlproject.focus.outline.nodes import Node
 from crawlproject.scope.editions import folder_language, names_edition
+from crawlproject.site.outline.nodes import Node
 
 Path = tuple[str, ...]
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from turbohtml import Element, Node, Text
 
-from crawlproject.focus.facts import LinkGroup
-from crawlproject.focus.signals.positions import Positions
 from crawlproject.page.tags import ANY_HEADING, HEADINGS, UNSEEN_TAGS
 from crawlproject.page.visible_text import short_text
+from crawlproject.site.outline.facts import LinkGroup
+from crawlproject.site.outline.signals.positions import Positions
 
 # A caption's text, and the URL that it links to or "".
 Caption = tuple[str, str]

@@ -1,0 +1,1 @@
+"""What the parser workers read from a page for its outline."""
