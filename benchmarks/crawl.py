@@ -1,4 +1,4 @@
-"""Crawl three Debian manuals with us and our peers, and compare time, memory and the pages found.
+"""Crawl five Debian manuals with us and our peers, and compare time, memory and the pages found.
 
 nginx serves the manuals, and everything runs in a network namespace that has only loopback. Each crawler first runs
 once untimed, which fills the caches and measures memory, because sampling memory would slow a timed run.

@@ -1,4 +1,4 @@
-"""Three Debian manuals, and nginx to serve them."""
+"""Five Debian manuals, and nginx to serve them."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ SITES = {
     "postgresql": ("postgresql-doc-15", Path("/usr/share/doc/postgresql-doc-15/html")),
     "python": ("python3.11-doc", Path("/usr/share/doc/python3.11/html")),
     "django": ("python-django-doc", Path("/usr/share/doc/python-django-doc/html")),
+    "linux": ("linux-doc-6.1", Path("/usr/share/doc/linux-doc-6.1/html")),
+    "jdk": ("openjdk-17-doc", Path("/usr/share/doc/openjdk-17-doc/api")),
 }
 TLS_CONFIG = "ssl_certificate site.pem; ssl_certificate_key site.pem; gzip on;"
 NGINX_CONFIG = """

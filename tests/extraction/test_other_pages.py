@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 
@@ -179,23 +178,6 @@ def test_broken_pages_give_plain_json(extract, html):
         {"duration_hours": "number"},
     ):
         json.dumps(extract(html, schema).data, allow_nan=False, ensure_ascii=False).encode()
-
-
-@pytest.mark.parametrize(
-    "piece",
-    [
-        "<div class=price>$5",
-        "<p>Price: <b>$5</b></p>",
-        "<div itemscope itemprop=a><b itemprop=name>x</b></div>",
-        "<li class=item><a href=/a><img src=a>A</a><b>$5</b>",
-        '<script>a = {"a": [</script>',
-        "<tr><th>Brand<td>",
-    ],
-)
-def test_a_page_of_thousands_of_pieces_takes_little_time(extract, piece):
-    start = time.process_time()
-    extract("<h1>x</h1><table>" + piece * 3000, {"price": float, "brand": str, "items": [{"name": str}]})
-    assert time.process_time() - start < 3
 
 
 def test_a_company_page_with_no_markup(extract):

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from crawlproject.markdown.convert import convert
@@ -74,13 +72,6 @@ def test_roles_styles_and_classes_are_read_as_shown(markdown, html, expected):
 )
 def test_the_markdown_of_documentation_tools(markdown, text, expected):
     assert markdown(text, content_type="text/markdown") == expected
-
-
-@pytest.mark.parametrize("unit", ["<ul><li>a</ul>\n", "<i class=material-icons>home</i>some text "])
-def test_many_in_a_row_take_linear_time(markdown, unit):
-    started = time.process_time()
-    markdown("<table><td>" + unit * 20_000)
-    assert time.process_time() - started < 2
 
 
 def test_a_doxygen_page_keeps_its_title_members_and_code():

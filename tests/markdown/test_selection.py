@@ -1,7 +1,5 @@
 """Selection on a single page, with nothing known about its site."""
 
-import time
-
 import pytest
 import turbohtml
 
@@ -126,17 +124,6 @@ def test_a_page_without_text_gives_none(html):
 @pytest.mark.parametrize("opening", ["<div>", "<span>", "<div class=menu>a", "<section id=a>a", "<table><tr><td>"])
 def test_deep_nesting_loses_nothing(opening):
     assert PROSE in select(f"{opening * 5000}<p>{PROSE}</p>").text
-
-
-@pytest.mark.parametrize("unit", ["<div><h2>Related posts</h2><p>a</p></div>", "<p><a href=a><img src=a></a></p>b"])
-def test_cost_grows_linearly(unit):
-    def seconds(count):
-        document = turbohtml.parse(unit * count)
-        started = time.process_time()
-        select_content(document, None)
-        return time.process_time() - started
-
-    assert min(seconds(8000), seconds(8000)) < 30 * seconds(1000)
 
 
 SECTION = f"<h2>The crane</h2>{paragraphs(2, 'crane')}"

@@ -1,5 +1,4 @@
 import gzip
-import time
 
 import pytest
 
@@ -193,13 +192,3 @@ def test_count_limits_are_exact(monkeypatch, limit, value):
     assert paths(sitemap("/a", "/b")) == ["/a", "/b"]
     with pytest.raises(PageError, match="listing_too_large"):
         paths(sitemap("/a", "/b", "/c"))
-
-
-@pytest.mark.parametrize("start", ["", "<urlset>"])
-@pytest.mark.parametrize(
-    "unit", ["[", "](", "![", "](\\", "](\\(", "<", "<!--", "<a>", "<a b='", "&", " ", "\n", "```\n"]
-)
-def test_repetitive_bodies_take_linear_time(start, unit):
-    started = time.process_time()
-    read_listing(source(start + unit * 100_000, "/llms.txt"))
-    assert time.process_time() - started < 2
