@@ -26,10 +26,10 @@ from benchmarks.memory import Memory, peak_memory
 
 TIMEOUT_SECONDS = 900
 
-# Arguments to `python -m`.
+# Arguments to `python -m`. The JDK's manual has more pages than our default limit.
 CRAWLERS = {
-    "ours": "scrapy crawl site -a url={url} -a concurrency={concurrency} -O {output}",
-    "ours-cli": "crawlproject crawl {url} --concurrency {concurrency} -o {output}",
+    "ours": "scrapy crawl site -a url={url} -a concurrency={concurrency} -a max_pages=20000 -O {output}",
+    "ours-cli": "crawlproject crawl {url} --concurrency {concurrency} --max-pages 20000 -o {output}",
     "crawlberg": "benchmarks.peers.crawlberg_crawl {url} {concurrency} {output}",
     "crawlberg-lean": "benchmarks.peers.crawlberg_crawl {url} {concurrency} {output} --lean",
     "stock": "benchmarks.peers.stock_scrapy {url} {concurrency} {output}",
@@ -93,15 +93,15 @@ def measure_site(site: str, options: argparse.Namespace) -> dict[str, Measuremen
             for crawler, measurement in measurements.items():
                 print(f"{site}: {crawler}, {f'run {run} of {options.runs}' if run else 'memory'}", file=sys.stderr)
                 python = getattr(options, f"{crawler}_python", sys.executable)
-                run_crawler(python, crawler, f"{origin}/index.html", measurement, is_timed=run > 0)
+                run_crawler(python, CRAWLERS[crawler], f"{origin}/index.html", measurement, is_timed=run > 0)
     return measurements
 
 
-def run_crawler(python: str, crawler: str, url: str, measurement: Measurement, *, is_timed: bool) -> None:
+def run_crawler(python: str, arguments: str, url: str, measurement: Measurement, *, is_timed: bool) -> None:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as log:
         output = Path(folder, "pages.jsonl")
         values = {"url": url, "concurrency": CONCURRENCY, "output": output}
-        command = [python, "-m", *(word.format(**values) for word in CRAWLERS[crawler].split())]
+        command = [python, "-m", *(word.format(**values) for word in arguments.split())]
         started = time.perf_counter()
         with subprocess.Popen(command, cwd=ROOT, env=clean_environment(folder), stdout=log, stderr=log) as process:
             # `wait(timeout)` polls, which would add up to 50 ms to the time.
@@ -116,7 +116,7 @@ def run_crawler(python: str, crawler: str, url: str, measurement: Measurement, *
             deadline.cancel()
         if process.returncode or not output.exists():
             log.seek(0)
-            sys.exit(f"{log.read()[-4000:]}\n{crawler} failed with exit status {process.returncode}.")
+            sys.exit(f"{log.read()[-4000:]}\n{' '.join(command)} failed with exit status {process.returncode}.")
         measurement.page_sets.add(read_pages(output))
 
 

@@ -38,7 +38,7 @@ class Cost(NamedTuple):
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.recrawl", description=__doc__)
-    parser.add_argument("--sites", nargs="+", choices=SITES, default=list(SITES))
+    parser.add_argument("--sites", nargs="+", choices=SITES, default=["postgresql", "python", "django"])
     parser.add_argument("--runs", type=int, default=3, help="timed pairs of crawls on each site (default: 3)")
     parser.add_argument("--seed", type=int, default=1, help="chooses the pages that are changed (default: 1)")
     parser.add_argument("--megabits", type=int, help="limit the link to this many a second, with iproute2's tc")

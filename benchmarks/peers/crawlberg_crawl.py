@@ -1,4 +1,7 @@
-"""crawlberg with its delay off. `--lean` also turns off all output but Markdown, and goes around its Python layer."""
+"""crawlberg with its delay off. `--lean` also turns off all output but Markdown, and goes around its Python layer.
+
+The first argument is a start URL, or a file that lists the pages.
+"""
 
 from __future__ import annotations
 
@@ -25,11 +28,16 @@ async def crawl(url: str, concurrency: int, output: Path, is_lean: bool) -> None
         **(lean if is_lean else {}),
     )
     # The public `crawl` calls the private one and then copies every link of every page into Python objects.
-    result = await (_crawlberg if is_lean else crawlberg).crawl(engine=create_engine(config), url=url)
+    api, engine = _crawlberg if is_lean else crawlberg, create_engine(config)
+    if url.startswith("http"):
+        pages = [(page.url, page) for page in (await api.crawl(engine=engine, url=url)).pages]
+    else:
+        batch = await api.batch_scrape(engine=engine, urls=Path(url).read_text().split())
+        pages = [(each.url, each.result) for each in batch.results if each.result]
     with output.open("wb") as rows:
-        for page in result.pages:
+        for address, page in pages:
             if page.status_code == 200 and (markdown := page.markdown):
-                rows.write(orjson.dumps({"url": page.url, "markdown": markdown.content}) + b"\n")
+                rows.write(orjson.dumps({"url": address, "markdown": markdown.content}) + b"\n")
 
 
 if __name__ == "__main__":
