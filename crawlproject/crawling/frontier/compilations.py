@@ -75,12 +75,15 @@ class Compilations:
         return verdicts
 
     def _quotes_a_page(self, text: PageText) -> bool:
-        ours = text.passages.numbers
+        if not (markers := self._markers.keys() & text.passages.numbers):
+            return False
+        # An index page has the markers of thousands of pages, so what concerns it alone is computed once.
+        ours, largest_part = set(text.passages.numbers), _LARGEST_PART * length_of(text.passages.numbers)
         quoted: list[int] = []
-        for marker in self._markers.keys() & ours:
+        for marker in markers:
             theirs = self._markers[marker].passages.numbers
-            shared = length_of(set(theirs).intersection(ours))
-            if _QUOTED * length_of(theirs) <= shared <= _LARGEST_PART * length_of(ours):
+            shared = length_of(ours.intersection(theirs))
+            if _QUOTED * length_of(theirs) <= shared <= largest_part:
                 quoted.append(shared)
             self._alarms[marker] += 1
             if self._alarms[marker] >= _MOST_ALARMS:
