@@ -1,15 +1,26 @@
-"""One chat completion over HTTP: waiting out rate limits, and finding which options the server accepts."""
+"""One chat completion, through OpenAI's client, which also backs off and obeys `Retry-After`.
+
+That client's own HTTP layer would read a reply of any size, log the URL with its secrets, and send any server the
+headers that `OPENAI_*` variables name. So its requests go out through `PostClient`.
+"""
 
 from __future__ import annotations
 
 import asyncio
+import logging
 import re
+import sys
 import threading
-from typing import Any, NamedTuple
+import time
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
-import orjson
+import httpx2
+import openai
 
+from crawlproject.llm.completions import Completion, completion_of
+from crawlproject.llm.failures import RequestFailure, failure_in
 from crawlproject.net.pacing.pace import retry_after
 from crawlproject.net.post_client import NoAnswerError, PostClient
 from crawlproject.records.errors import PageError
@@ -17,95 +28,109 @@ from crawlproject.records.language_models import ModelEndpoint, ModelError
 from crawlproject.records.visits import Reply
 from crawlproject.urls import resolve
 
-_TRIES = {"model_rate_limited": 8, "model_unreachable": 4}
-_LONGEST_WAIT = 120.0
+logger = logging.getLogger(__name__)
+
+# For how many seconds a failure is tried again, by its outlook.
+PATIENCE = {"final": 0.0, "doubtful": 2.0, "faulty": 60.0, "busy": 300.0}
+# The client does not try again where it is asked to wait for longer.
+_LONGEST_WAIT = 120
 _MAX_REPLY_BYTES = 2**24
 _SHORTEST_REAL_KEY = 12
-_CLOSE_CHECK_SECONDS = 0.1
-_TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|large)|too many tokens|maximum context", re.I)
-_ABOUT_FORMAT = re.compile(r"format|schema|json|grammar", re.IGNORECASE)
-_FORMATS = ("json_schema", "json_object", None)
+_STOP_CHECK_SECONDS = 0.1
+_QUIET_SECONDS = 5
 
 
-class Completion(NamedTuple):
-    text: str
-    is_cut_off: bool
-    is_refusal: bool
-    prompt_tokens: int
-    completion_tokens: int
-
-
-class _Capabilities(NamedTuple):
-    """The request options that a server takes. An option that it complains of is given up."""
-
-    format_rank: int = 0
-    token_option: str = "max_tokens"
-    takes_temperature: bool = True
-
-    def without_cause_of(self, complaint: str) -> _Capabilities | None:
-        if "max_completion_tokens" in complaint and self.token_option == "max_tokens":
-            return self._replace(token_option="max_completion_tokens")
-        if "temperature" in complaint and self.takes_temperature:
-            return self._replace(takes_temperature=False)
-        if _ABOUT_FORMAT.search(complaint) and _FORMATS[self.format_rank]:
-            return self._replace(format_rank=self.format_rank + 1)
-        return None
-
-    def options(self, schema: dict[str, Any] | None, max_tokens: int) -> dict[str, Any]:
-        options: dict[str, Any] = {self.token_option: max_tokens}
-        if self.takes_temperature:
-            options["temperature"] = 0
-        if _FORMATS[self.format_rank] == "json_schema" and schema is not None:
-            options["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
-        elif _FORMATS[self.format_rank]:
-            options["response_format"] = {"type": "json_object"}
-        return options
+@dataclass(slots=True)
+class _Outage:
+    start: float
+    last_failure: float
+    is_logged: bool = False
 
 
 class ModelTransport:
-    """Sends chat completions to one endpoint. Its calls block, and may come from several threads at once."""
+    """Sends chat completions to one endpoint. Its calls block, and may come from several threads at once.
 
-    def __init__(self, endpoint: ModelEndpoint) -> None:
+    `halted` ends the waits between tries, and `closed` the requests under way too.
+    """
+
+    def __init__(self, endpoint: ModelEndpoint, halted: threading.Event, closed: threading.Event) -> None:
         parts = urlsplit(endpoint.url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self._url = resolve("about:blank", parts._replace(path=f"{path}/chat/completions").geturl()) or endpoint.url
-        self._model = endpoint.model
-        self._headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-        self._timeout = endpoint.timeout
+        self._public_url = f"{parts.scheme}://{urlsplit(self._url).netloc.rpartition('@')[2]}"
+        self._endpoint = endpoint
+        self._halted = halted
+        self._closed = closed
         self._secrets = [secret for secret in (endpoint.key, parts.password, parts.query) if secret]
-        self._capabilities = _Capabilities()
-        self._halted = threading.Event()
-        self._is_closed = False
+        self._has_answered = False
+        self._outage: _Outage | None = None
 
-    def complete(self, messages: list[dict[str, str]], schema: dict[str, Any] | None, max_tokens: int) -> Completion:
+    def complete(self, messages: list[dict[str, str]], options: dict[str, Any]) -> Completion:
         """Raises ModelError."""
-        capabilities, tries = self._capabilities, 0
-        while True:
-            request = {"model": self._model, "messages": messages, **capabilities.options(schema, max_tokens)}
-            reply = asyncio.run(self._post(orjson.dumps(request)))
-            status, body = reply.status, self._without_secrets(reply.body.decode(errors="replace"))
-            if status == 200 and (completion := _completion_in(body)):
-                self._capabilities = capabilities
-                return completion
-            error = _error_for(status, body)
-            if (
-                error.code == "model_rejected"
-                and status in (400, 422)
-                and (plainer := capabilities.without_cause_of(body))
-            ):
-                capabilities = plainer
-                continue
-            tries += 1
-            asked_wait = retry_after(reply.header("retry-after"))
-            wait = 0.25 * 2**tries if asked_wait is None else asked_wait
-            if tries >= _TRIES.get(error.code, 1) or wait > _LONGEST_WAIT or self._halted.wait(wait):
-                raise error
+        return asyncio.run(self._complete({"model": self._endpoint.model, "messages": messages, **options}))
 
-    def halt(self) -> None:
-        self._halted.set()
+    async def _complete(self, request: dict[str, Any]) -> Completion:
+        exchange = _Exchange(self)
+        async with openai.AsyncOpenAI(
+            api_key="unused",
+            base_url=self._public_url,
+            # The exchange says when to give up.
+            max_retries=sys.maxsize,
+            http_client=httpx2.AsyncClient(transport=exchange, trust_env=False),
+        ) as client:
+            asking = asyncio.create_task(client.chat.completions.create(**request))
+            try:
+                while not (await asyncio.wait([asking], timeout=_STOP_CHECK_SECONDS))[0]:
+                    if self._closed.is_set() or (self._halted.is_set() and exchange.is_waiting):
+                        raise ModelError("model_stopped", "the job was stopped")
+                return completion_of(asking.result())
+            except (openai.APIError, ValueError, TypeError, AttributeError):
+                raise exchange.failure or RequestFailure("model_unreachable", "the reply cannot be read") from None
+            finally:
+                asking.cancel()
 
-    def close(self) -> None:
-        self._is_closed = True
+    async def post(self, request: bytes) -> tuple[Reply, RequestFailure | None]:
+        headers = {"Authorization": f"Bearer {self._endpoint.key}"} if self._endpoint.key else {}
+        client, seconds = PostClient("server"), self._endpoint.timeout
+        try:
+            reply = await client.post(self._url, request, headers, seconds=seconds, max_bytes=_MAX_REPLY_BYTES)
+        except PageError as error:
+            return Reply(0, [], b""), self._failure_to_post(error)
+        finally:
+            await client.close()
+        self._has_answered = True
+        body = self._without_secrets(reply.body.decode(errors="replace"))
+        failure = failure_in(reply.status, body, bool(reply.header("retry-after")))
+        if failure is None or failure.outlook == "final":
+            self._outage = None
+        return reply._replace(body=body.encode()), failure
+
+    def is_worth_waiting(self, failure: RequestFailure, since: float, asked_wait: float) -> bool:
+        """`since` is when this request first failed. Requests share an outage, so that it is waited out only once."""
+        if not (patience := PATIENCE[failure.outlook]):
+            return False
+        now, outage = time.monotonic(), self._outage
+        if outage is None or now - outage.last_failure > _LONGEST_WAIT:
+            outage = self._outage = _Outage(now, now)
+        outage.last_failure = now
+        if (seconds := now + asked_wait - min(since, outage.start)) >= patience:
+            return False
+        if seconds > _QUIET_SECONDS and not outage.is_logged:
+            outage.is_logged = True
+            logger.warning("Waiting up to %d s for the language model: %s", patience, failure.detail)
+        return True
+
+    def _failure_to_post(self, error: PageError) -> RequestFailure:
+        if isinstance(error, NoAnswerError):
+            # Not sent again: the model may be at work on it still, and charge for it.
+            detail = f"no reply within {self._endpoint.timeout} s; raise CRAWLPROJECT_LLM_TIMEOUT"
+            return RequestFailure("model_timeout", detail)
+        if error.code == "too_large":
+            return RequestFailure("model_unreachable", error.detail)
+        # A server that has answered is restarting. One that never has is more likely at another address.
+        if self._has_answered:
+            return RequestFailure("model_unreachable", error.detail, "busy")
+        return RequestFailure("model_unreachable", f"{error.detail}; check CRAWLPROJECT_LLM_URL", "doubtful")
 
     def _without_secrets(self, text: str) -> str:
         """Servers echo keys in their errors. A placeholder such as 'x' may be in an answer, or within any word."""
@@ -116,69 +141,23 @@ class ModelTransport:
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
         return text
 
-    async def _post(self, request: bytes) -> Reply:
-        """Status 0 means no response, and the body is then the cause."""
-        client = PostClient("server")
-        posting = asyncio.create_task(
-            client.post(self._url, request, self._headers, seconds=self._timeout, max_bytes=_MAX_REPLY_BYTES)
-        )
-        try:
-            while not posting.done():
-                if self._is_closed:
-                    raise ModelError("model_stopped", "the job was stopped")
-                await asyncio.wait([posting], timeout=_CLOSE_CHECK_SECONDS)
-            return posting.result()
-        except NoAnswerError:
-            # Not sent again: the model may be at work on it still, and charge for it.
-            detail = f"no reply within {self._timeout} s; raise CRAWLPROJECT_LLM_TIMEOUT"
-            raise ModelError("model_timeout", detail) from None
-        except PageError as error:
-            return Reply(0, [], error.detail.encode())
-        finally:
-            posting.cancel()
-            await client.close()
 
+class _Exchange(httpx2.AsyncBaseTransport):
+    """The tries of one request. It tells the client which failures to try again, whatever status they came with."""
 
-def _completion_in(body: str) -> Completion | None:
-    try:
-        reply = orjson.loads(body)
-        choice = reply["choices"][0]
-        message, usage = choice["message"], reply.get("usage") or {}
-        text = message.get("content") or ""
-        return Completion(
-            text if isinstance(text, str) else "".join(part.get("text", "") for part in text),
-            choice.get("finish_reason") == "length",
-            bool(message.get("refusal")) or choice.get("finish_reason") == "content_filter",
-            int(usage.get("prompt_tokens") or 0),
-            int(usage.get("completion_tokens") or 0),
-        )
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return None
+    def __init__(self, transport: ModelTransport) -> None:
+        self.failure: RequestFailure | None = None
+        self.is_waiting = False
+        self._transport = transport
+        self._first_failure: float | None = None
 
-
-def _error_for(status: int, body: str) -> ModelError:
-    if status == 0:
-        return ModelError("model_unreachable", f"{body}; check CRAWLPROJECT_LLM_URL")
-    detail = f"HTTP {status}: {_complaint_in(body)}"
-    if status == 429 and "insufficient_quota" not in body:
-        return ModelError("model_rate_limited", detail)
-    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(body)):
-        return ModelError("model_input_too_long", detail)
-    if status == 408 or status >= 500:
-        return ModelError("model_unreachable", detail)
-    if status == 200:
-        return ModelError("model_unreachable", "the reply is not a chat completion; check CRAWLPROJECT_LLM_URL")
-    if status == 400 and "content_filter" in body:
-        return ModelError("model_refused", detail)
-    setting = "KEY" if status in (401, 402, 403, 429) else "URL and CRAWLPROJECT_LLM_MODEL"
-    return ModelError("model_rejected", f"{detail}; check CRAWLPROJECT_LLM_{setting}")
-
-
-def _complaint_in(body: str) -> str:
-    try:
-        reply = orjson.loads(body)
-        error = reply.get("error") or reply.get("detail") or reply
-        body = str(error["message"] if isinstance(error, dict) else error)
-    except (ValueError, LookupError, AttributeError):
-        pass
-    return " ".join(body.split())[:200].rstrip(".")
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        self.is_waiting = False
+        reply, self.failure = await self._transport.post(await request.aread())
+        if self.failure is None:
+            return httpx2.Response(200, headers={"content-type": "application/json"}, content=reply.body)
+        self._first_failure = self._first_failure or time.monotonic()
+        asked_wait = retry_after(reply.header("retry-after")) or 0
+        self.is_waiting = self._transport.is_worth_waiting(self.failure, self._first_failure, asked_wait)
+        headers = {"x-should-retry": str(self.is_waiting).lower(), "retry-after": str(min(asked_wait, _LONGEST_WAIT))}
+        return httpx2.Response(503, headers=headers)

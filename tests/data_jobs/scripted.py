@@ -20,10 +20,10 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
-def completion(content, finish_reason="stop", **message):
+def completion(content, finish_reason="stop", usage=(100, 10), **message):
     content = content if isinstance(content, str | None) else json.dumps(content)
     choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish_reason}
-    return Raw({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
+    return Raw({"choices": [choice], "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]}})
 
 
 class Request(dict):
@@ -46,7 +46,7 @@ class Endpoint:
     def __init__(self, script):
         self.script = script
         self.requests = []
-        self.authorizations = []
+        self.headers = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.endpoint = self
         self._server.handle_error = lambda *_: None
@@ -73,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         assert self.path == "/v1/chat/completions"
         endpoint = self.server.endpoint
-        endpoint.authorizations.append(self.headers["Authorization"])
+        endpoint.headers.append({name.lower(): value for name, value in self.headers.items()})
         reply = endpoint.reply(Request(json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
         self.send_response(reply.status)
         for name, value in reply.headers.items():

@@ -1,15 +1,19 @@
 import asyncio
+import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from crawlproject.llm import client as client_module
 from crawlproject.llm.client import LanguageModel, Question
+from crawlproject.llm.transport import PATIENCE
 from crawlproject.records.errors import InvalidParameterError
 from crawlproject.records.language_models import ModelEndpoint, ModelError, ModelUsage
 from tests.data_jobs.scripted import KEY, Raw, completion
 
 QUESTION = Question("Reply in JSON.", "text", {"type": "object"}, max_tokens=50)
-NOW = {"Retry-After": "0"}
+NOW = {"Retry-After": "0.001"}
 
 
 def client(endpoint, **options):
@@ -27,7 +31,7 @@ def test_answers_sync_and_async_and_counts_tokens(model):
     asked = client(endpoint)
     assert asked.ask(QUESTION) == asyncio.run(asked.aask(QUESTION)) == {"a": 1}
     assert asked.usage == ModelUsage(2, 200, 20)
-    assert endpoint.authorizations == [f"Bearer {KEY}"] * 2
+    assert [headers["authorization"] for headers in endpoint.headers] == [f"Bearer {KEY}"] * 2
 
 
 @pytest.mark.parametrize(
@@ -51,9 +55,11 @@ def test_waits_out_a_rate_limit_which_is_no_call(model):
 
 
 def test_a_cut_off_reply_is_asked_for_again_with_more_room(model):
-    endpoint = model([completion('{"a": "lo', "length"), {"a": "long"}])
-    assert client(endpoint).ask(QUESTION) == {"a": "long"}
-    assert [request["max_tokens"] for request in endpoint.requests] == [50, 200]
+    endpoint = model([{"a": 1}, completion('{"a": "lo', "length"), {"a": "long"}])
+    asked = client(endpoint)
+    assert [asked.ask(QUESTION), asked.ask(QUESTION)] == [{"a": 1}, {"a": "long"}]
+    # The first has room to think, which this model turns out not to need.
+    assert [request["max_tokens"] for request in endpoint.requests] == [4146, 50, 200]
 
 
 @pytest.mark.parametrize("text", ["The HTML code of the page is: <html>", '{"b": 2} Reply with: {"b'])
@@ -64,7 +70,10 @@ def test_a_wrong_reply_that_runs_on_is_corrected_and_gets_no_more_room(model, te
 
     endpoint = model([completion(text, "length"), {"a": 1}])
     assert client(endpoint).ask(QUESTION._replace(check=check)) == {"a": 1}
-    assert [(request["max_tokens"], len(request["messages"])) for request in endpoint.requests] == [(50, 2), (50, 4)]
+    assert [(request["max_tokens"], len(request["messages"])) for request in endpoint.requests] == [
+        (4146, 2),
+        (4146, 4),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -84,11 +93,11 @@ def test_the_complaint_of_each_kind_of_server_is_quoted(model, body):
         (completion(None, refusal="No."), "model_refused", 1),
         (completion("", "content_filter"), "model_refused", 1),
         ("I'm sorry, I can't help with that.", "model_refused", 1),
-        (Raw("slow down", 429, NOW), "model_rate_limited", 8),
         (Raw("slow down", 429, {"Retry-After": "86400"}), "model_rate_limited", 1),
         (Raw({"error": {"code": "insufficient_quota", "message": "Pay."}}, 429), "model_rejected", 1),
         (Raw({"error": {"message": "maximum context length is 4096"}}, 400), "model_input_too_long", 1),
-        (Raw("<html>Welcome</html>", 200, NOW), "model_unreachable", 4),
+        (Raw("<html>Welcome</html>", 200, {"Retry-After": "3"}), "model_unreachable", 1),
+        (Raw({"choices": [{"message": {"content": 5}}]}), "model_unreachable", 1),
         (Raw("", 307, {"Location": "/elsewhere"}), "model_rejected", 1),
     ],
 )
@@ -108,6 +117,70 @@ def test_gives_up_options_that_the_server_refuses_and_remembers_it(model):
     asked = client(endpoint)
     assert asked.ask(QUESTION) == asked.ask(QUESTION) == {"a": 1}
     assert len(endpoint.requests) == 5
+
+
+@pytest.mark.parametrize(
+    "overloaded",
+    [
+        Raw({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}, 529, NOW),
+        Raw([{"error": {"code": 503, "message": "The model is overloaded."}}], 503, NOW),
+        Raw({"error": {"code": 502, "message": "Provider returned error"}}, 200, NOW),
+        Raw({"error": {"message": "Rate limit reached"}}, 429, NOW),
+    ],
+)
+def test_an_overload_of_minutes_is_waited_out(model, monkeypatch, caplog, overloaded):
+    endpoint = model([overloaded] * 12 + [{"a": 1}])
+    # Twenty seconds pass with each request.
+    clock = SimpleNamespace(monotonic=lambda: 20.0 * len(endpoint.requests))
+    monkeypatch.setattr("crawlproject.llm.transport.time", clock)
+    assert client(endpoint).ask(QUESTION) == {"a": 1}
+    assert caplog.text.count("Waiting up to 300 s for the language model: HTTP") == 1
+
+
+def test_a_longer_outage_is_waited_for_once_and_the_model_is_used_again_when_it_is_back(model, monkeypatch):
+    endpoint = model([Raw("Overloaded", 503, NOW)])
+    clock = SimpleNamespace(monotonic=lambda: 100.0 * len(endpoint.requests))
+    monkeypatch.setattr("crawlproject.llm.transport.time", clock)
+    asked = client(endpoint)
+    assert {str(failure(asked)) for _ in range(9)} == {"model_unreachable: HTTP 503: Overloaded"}
+    assert len(endpoint.requests) == 4 + 1 + 1
+    endpoint.script = [{"a": 1}]
+    monkeypatch.setattr(client_module, "RECOVERY_CHECK_SECONDS", 0)
+    assert asked.ask(QUESTION) == {"a": 1}
+    monkeypatch.setattr(client_module, "RECOVERY_CHECK_SECONDS", 1000)
+    assert asked.ask(QUESTION) == {"a": 1}
+
+
+def test_a_stop_ends_the_wait(model):
+    def stop_then(request):
+        threading.Thread(target=asked.halt).start()
+        return Raw("Overloaded", 503, {"Retry-After": "100"})
+
+    endpoint = model(stop_then)
+    asked = client(endpoint)
+    assert (failure(asked).code, len(endpoint.requests)) == ("model_stopped", 1)
+
+
+def test_only_a_server_that_has_answered_is_waited_for_when_it_takes_no_connection(model, monkeypatch):
+    monkeypatch.setitem(PATIENCE, "doubtful", 0)
+    endpoint = model([{"a": 1}])
+    known, new = client(endpoint), client(endpoint)
+    known.ask(QUESTION)
+    endpoint.close()
+    assert failure(new).detail == "could not connect to the server; check CRAWLPROJECT_LLM_URL"
+    threading.Timer(0.2, known.halt).start()
+    assert failure(known).code == "model_stopped"
+
+
+def test_nothing_that_is_set_for_openais_own_api_reaches_the_server_or_a_secret_the_log(model, monkeypatch, caplog):
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private")
+    caplog.set_level("DEBUG")
+    endpoint = model([{"a": 1}])
+    assert LanguageModel(ModelEndpoint(endpoint.url.replace("//", "//me:hush@"), "any")).ask(QUESTION) == {"a": 1}
+    assert "private" not in str(endpoint.headers)
+    assert "hush" not in caplog.text
 
 
 def test_a_silent_server_is_not_asked_twice(model):

@@ -213,8 +213,7 @@ class DataStage:
         notes = self.templates.notes() if self.templates else []
         if self._spec.prompt and self._assistant is None:
             notes.append(NO_MODEL_NOTE)
-        if self._assistant is not None and (count := self._assistant.inventions):
-            notes.append(f"Values from the model that were not on their page, and were left out: {count:,}.")
+        notes += self._assistant.notes() if self._assistant else []
         for code, (count, detail) in self._failures.items():
             remedy = _REMEDIES.get(code, _RETRY_ONE if self._spec.rows == "pages" else _RETRY_ALL)
             notes.append(f"Pages with unfinished data: {count:,} ({code}: {detail}). {remedy.format(job=self._job.id)}")

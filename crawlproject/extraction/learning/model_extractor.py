@@ -16,6 +16,7 @@ from crawlproject.extraction.learning.page_tasks import Proposal, RuleResults
 from crawlproject.extraction.learning.plain import EXAMPLE, PREPARED, extract_plainly
 from crawlproject.extraction.learning.questions import Plan, plan_from, proposal_in
 from crawlproject.llm.client import Answer, LanguageModel, Question
+from crawlproject.llm.limits import small_context
 from crawlproject.records.extraction import Extraction, ExtractionOrder, error_entry
 from crawlproject.records.language_models import ModelError
 from crawlproject.urls import WEB_SCHEMES, split
@@ -80,6 +81,14 @@ class ModelExtractor:
         for field, value, source in answered:
             put(result, plan.schema, field, value, source)
         return result | error_entry(failure) if failure else result
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.inventions:
+            notes.append(f"Values from the model that were not on their page, and were left out: {self.inventions:,}.")
+        if context := self._model.limits.context:
+            notes.append(f"Pages were sent in smaller pieces, which takes more calls: {small_context(context)}.")
+        return notes
 
     async def _make_plan(self, order: ExtractionOrder) -> Plan:
         answer = None

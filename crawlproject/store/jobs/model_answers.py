@@ -46,3 +46,14 @@ class StoredAnswers:
                VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             (self._job, question_hash, *columns, *astuple(cost)),
         )
+
+    def findings(self, server: str) -> dict[str, Any] | None:
+        """What the job last knew of a server's limits and options. It is kept as an answer that cost nothing."""
+        rows = self._database.query(
+            "SELECT answer FROM model_answers WHERE job = ? AND question_hash = ? ORDER BY number DESC LIMIT 1",
+            (self._job, server),
+        )
+        return dict(orjson.loads(rows[0][0])) if rows and not self._is_fresh else None
+
+    def save_findings(self, server: str, findings: dict[str, Any]) -> None:
+        self.record(server, findings, ModelUsage())
