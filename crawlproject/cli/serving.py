@@ -36,7 +36,7 @@ def serve_command(parser: Parser, arguments: list[str]) -> int:
             allow_net=tuple(options.allow_net),
             max_active=options.max_active,
             max_queued=options.max_queued,
-            retention_seconds=options.retention_days and options.retention_days * _DAY_SECONDS,
+            retention_seconds=retention_seconds(parser, options),
             nodes=tuple(nodes),
         )
     )
@@ -64,16 +64,34 @@ def _read_options(parser: Parser, arguments: list[str]) -> argparse.Namespace:
         ("--max-queued", _DEFAULTS.max_queued, "most jobs that wait"),
     ):
         parser.add_argument(flag, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})")
-    parser.add_argument("--retention-days", type=float, metavar="N", help="delete jobs this long after they end")
+    add_retention_option(parser, "keep them")
     parser.add_argument("--node", action="append", default=[], metavar="URL", help="a scrapyd node; may be repeated")
     parser.add_argument("--new-key", action="store_true", help="replace the API key, and show the new one")
     options = parser.read(arguments)
-    for name in ("max_active", "max_queued", "retention_days"):
-        if (value := getattr(options, name)) is not None and not value > 0:
+    for name in ("max_active", "max_queued"):
+        if getattr(options, name) <= 0:
             parser.error(f"--{name.replace('_', '-')} must be more than 0")
     if not 0 <= options.port < 2**16:
         parser.error("--port must be from 0 to 65535")
     return options
+
+
+def add_retention_option(parser: Parser, otherwise: str) -> None:
+    parser.add_argument(
+        "--retention-days",
+        type=float,
+        metavar="N",
+        default=os.environ.get("CRAWLPROJECT_RETENTION_DAYS") or None,
+        help=f"delete jobs this long after they end (default: CRAWLPROJECT_RETENTION_DAYS, or else {otherwise})",
+    )
+
+
+def retention_seconds(parser: Parser, options: argparse.Namespace) -> float | None:
+    if options.retention_days is None:
+        return None
+    if not options.retention_days > 0:
+        parser.error("--retention-days must be more than 0")
+    return float(options.retention_days * _DAY_SECONDS)
 
 
 def _listen(host: str, port: int) -> socket.socket:

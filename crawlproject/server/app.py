@@ -20,9 +20,7 @@ from crawlproject.server.http.access import AccessControl
 from crawlproject.server.http.failures import FAILURES, answer_failure
 from crawlproject.server.http.requests import SizeLimit
 from crawlproject.server.mcp.http import serving_mcp
-from crawlproject.service.schedules.cron import CronScheduler
 from crawlproject.service.service import Service
-from crawlproject.store.database import Database
 from crawlproject.version import __version__
 
 # How long a download or a slow client may hold up a shutdown.
@@ -33,13 +31,11 @@ def create_app(service: Service, access: AccessControl) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         service.start(vendors.WEBHOOK_FORMATS)
-        scheduler = CronScheduler(Database(service.home), service.options.retention_seconds)
-        scheduler.start()
+        service.start_schedules()
         try:
             async with serving_mcp(app, service, access):
                 yield {"service": service, "access": access}
         finally:
-            await asyncio.to_thread(scheduler.close)
             await asyncio.to_thread(service.close)
 
     app: FastAPI = FastAPIOffline(

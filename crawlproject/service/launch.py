@@ -38,12 +38,16 @@ def create_job(
 
 def with_settings_applied(spec: JobSpec) -> JobSpec:
     """With the project's defaults. Raises InvalidParameterError if it needs a setting that is missing."""
-    if users_module():
-        from crawlproject.spiders.launch import with_project_defaults
-
-        spec = with_project_defaults(spec)
-    check_settings(spec)
+    check_settings(spec := with_project_defaults(spec))
     return spec
+
+
+def with_project_defaults(spec: JobSpec) -> JobSpec:
+    if not users_module():
+        return spec
+    from crawlproject.spiders import launch
+
+    return launch.with_project_defaults(spec)
 
 
 def nothing_to_scrape(database: Database, job: Job) -> CrawlFailedError:

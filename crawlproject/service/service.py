@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+import shutil
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -17,6 +18,7 @@ from crawlproject.records.errors import InvalidParameterError, QueueFullError
 from crawlproject.records.jobs import Job, Outputs, Submission
 from crawlproject.records.schedules import Schedule, Timetable
 from crawlproject.service.extracting import create_extraction_job
+from crawlproject.service.health import Problem
 from crawlproject.service.jobs import spec_for_resume
 from crawlproject.service.launch import allowed_networks, create_job
 from crawlproject.service.options import SERVER_QUEUE, ServiceOptions
@@ -24,6 +26,7 @@ from crawlproject.service.running.pool import WorkerPool
 from crawlproject.service.running.supervisor import Runners, Supervisor
 from crawlproject.service.running.watchers import Watchers
 from crawlproject.service.schedules import add_schedule, edit_schedule, scheduled_spec
+from crawlproject.service.schedules.cron import CronScheduler
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database, data_folder
 from crawlproject.store.jobs.job_store import JobStore
@@ -36,6 +39,7 @@ from crawlproject.webhooks.sender import WebhookSender
 
 _EVENT_BATCH = 200
 _STOP_WAIT_SECONDS = 2
+_LEAST_FREE_BYTES = 2**20
 # The key would lead back to the same job, the cache would hide the changes, and other removals were accepted.
 _NOT_FOR_RERUN = ("idempotency_key", "cache", "accept_removals")
 
@@ -53,6 +57,7 @@ class Service:
         self._local = threading.local()
         self._watchers = Watchers()
         self._supervisors: dict[str, Supervisor] = {}
+        self._cron: CronScheduler | None = None
         # A scrape's caller is waiting, and `prepare` writes to this machine's data folder. So these run
         # here, and do not queue behind crawls.
         self._scrape_queue = f"{options.queue}-scrapes"
@@ -87,12 +92,28 @@ class Service:
             runners = WorkerPool(self.home, size, networks)
         self._supervise(self.options.queue, runners, size)
 
+    def start_schedules(self) -> None:
+        """And retention. Of all services, only a server does these."""
+        self._cron = CronScheduler(Database(self.home), self.options.retention_seconds)
+        self._cron.start()
+
+    def problems(self) -> list[Problem]:
+        """What keeps it from its work. Raises StorageError if the store cannot be read."""
+        self.jobs.newest(1)
+        parts: list[Supervisor | CronScheduler] = [*self._supervisors.values(), *filter(None, [self._cron])]
+        found = [problem for part in parts for problem in part.problems()]
+        if not self.database.url and shutil.disk_usage(self.home).free < _LEAST_FREE_BYTES:
+            found.append(Problem("down", "the disk is full"))
+        return list(dict.fromkeys(found))
+
     def end_waits(self) -> None:
         """Whoever waits for a job, now or later, gets ShuttingDownError."""
         self._watchers.shut_down()
 
     def close(self, lets_jobs_finish: bool = False) -> None:
         """Running jobs go back in the queue, unless they may finish by themselves."""
+        if self._cron:
+            self._cron.close()
         for supervisor in self._supervisors.values():
             supervisor.close(lets_jobs_finish)
         self._sender.close()

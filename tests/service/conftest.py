@@ -1,6 +1,15 @@
 import pytest
 
+from crawlproject.store.database import Database
+from tests.support.postgres import postgres  # noqa: F401
 from tests.support.server import Server, shared_server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, product):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    with Database(product.home, url) as database:
+        yield database
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -19,20 +20,12 @@ from crawlproject.store.jobs.queue import JobQueue
 from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.store.jobs.schedules import ScheduleStore
 from crawlproject.webhooks.log import deliveries
-from tests.support.postgres import postgres  # noqa: F401
 from tests.support.product import read_rows, wait_until
 from tests.support.shapes import star
 from tests.support.sites import Answer, page
 from tests.webhooks.receivers import Receiver
 
 DAY = 86_400
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def database(request, product):
-    url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
-    with Database(product.home, url) as database:
-        yield database
 
 
 def add(database, **parameters):
@@ -211,6 +204,12 @@ def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_a
     assert run() == (True, ["unchanged", "changed", *["unchanged"] * 4])
     runs = server.api.get("/schedules/spared/runs").json()["runs"]
     assert [run["status"] for run in runs] == ["completed", "incomplete", "completed"]
+    metrics = server.api.get(f"{server.url}/metrics").text
+    found = dict(
+        re.findall(r"^crawlproject_schedule_(\w+\{.*)} (.*)", re.sub(r',?(name|schedule)="\w+"', "", metrics), re.M)
+    )
+    assert (found['runs{,status="incomplete"'], found['last_status{,status="completed"']) == ("1.0", "1.0")
+    assert (found['last_run_changes{change="changed"'], found["failures_since_success{"]) == ("1.0", "0.0")
     server.api.delete("/schedules/spared")
 
 

@@ -7,7 +7,7 @@ import pytest
 from crawlproject.records.jobs import Submission
 from crawlproject.server.compat.vendors import WEBHOOK_FORMATS
 from crawlproject.server.mcp.views import CrawlView
-from crawlproject.store.jobs.job_store import JobStore
+from crawlproject.service.retention import apply_retention
 from crawlproject.store.jobs.totals import totals
 from crawlproject.store.pages.results import Results
 from crawlproject.webhooks.log import deliveries, redeliver
@@ -16,7 +16,7 @@ from tests.webhooks.receivers import ended_job, on_both_stores, run_without_fetc
 
 
 def expired(database):
-    return {job.id for job in JobStore(database).ended_before(time.time() + 1)}
+    return {job.id for job, kept_for in apply_retention(database, time.time() + 1, is_dry_run=True) if not kept_for}
 
 
 @on_both_stores
@@ -37,7 +37,7 @@ def test_counts_cover_untried_retried_and_failed_events_of_the_wanted_types(data
 
 
 @on_both_stores
-def test_retention_spares_a_job_for_as_long_as_it_has_pending_events(database, receive, deliver):
+def test_retention_spares_a_job_for_as_long_as_it_has_undelivered_events(database, receive, deliver):
     down, declining, up = receive(lambda post: 404), receive(lambda post: 410), receive()
     retried = ended_job(database, {"url": down.url, "events": ["completed"]})
     failed, delivered = ended_job(database, declining.url), ended_job(database, up.url)
@@ -47,9 +47,12 @@ def test_retention_spares_a_job_for_as_long_as_it_has_pending_events(database, r
     settled(database, failed), settled(database, delivered)
     wait_until(lambda: deliveries(database, retried)[0].attempts)
     sender.close()
-    assert expired(database) == idle | {failed.id, delivered.id}
-    redeliver(database, failed)
     assert expired(database) == idle | {delivered.id}
+    declining.answer = up.answer
+    redeliver(database, failed)
+    deliver()
+    settled(database, failed)
+    assert expired(database) == idle | {failed.id, delivered.id}
 
 
 @pytest.mark.parametrize(

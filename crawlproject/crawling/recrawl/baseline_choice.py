@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from crawlproject.crawling.publishing.conversions import Conversions
@@ -50,17 +50,33 @@ def settled_baseline(database: Database, job: Job, spec: JobSpec, conversions: C
 
 def history_of(database: Database, job: Job) -> StoredHistory | None:
     """Also without `since`, the last like jobs tell a wall from a page."""
-    earlier = _back_to_whole(database, next(_baselines_before(database, job), None))
+    earlier = with_predecessors(database, next(_baselines_before(database, job), None))
     if not earlier and not job.progress.compared_with:
         return None
     without_walls = (each for each in _baselines_before(database, job) if not each.progress.walled)
     return StoredHistory(database, job, earlier, next(without_walls, None))
 
 
+def next_baselines(database: Database, job: Job) -> list[Job]:
+    """The jobs that the next one like this, with `since=last`, may compare with, whatever its output is."""
+    completed = ConfigFingerprints(database).jobs_like(job, only_completed=True)
+    # The last completed one has the removals that are to be confirmed, also if it is no baseline.
+    needed = list(islice(completed, 1))
+    choices: dict[str | None, Job] = {}
+    for each in islice((each for each in chain(needed, completed) if each.is_baseline), _MOST_EARLIER_JOBS):
+        choices.setdefault("latest", each)
+        if each.parameters.get("since"):
+            choices["since"] = each
+            break
+        if each.outputs.format == "markdown":
+            choices.setdefault(each.outputs.target, each)
+    return needed + [each for choice in choices.values() for each in with_predecessors(database, choice)]
+
+
 def _earlier_jobs(database: Database, job: Job, spec: JobSpec) -> list[Job]:
     if spec.since != "last":
         try:
-            return _back_to_whole(database, named_baseline(database, spec))
+            return with_predecessors(database, named_baseline(database, spec))
         except InvalidParameterError as error:  # It was deleted or resumed while this job was queued.
             job.progress.notes.append(f"Nothing could be compared ({error}).")
             return []
@@ -68,14 +84,14 @@ def _earlier_jobs(database: Database, job: Job, spec: JobSpec) -> list[Job]:
     if spec.changes_only or job.outputs.format == "markdown":
         # Only the changes reach this job's user, so a plain crawl in between must not swallow any.
         candidates.sort(key=lambda each: not each.parameters.get("since") and not _shares_folder(each, job))
-    return _back_to_whole(database, candidates[0] if candidates else None)
+    return with_predecessors(database, candidates[0] if candidates else None)
 
 
 def _shares_folder(one: Job, other: Job) -> bool:
     return one.outputs.format == "markdown" and one.outputs.target == other.outputs.target
 
 
-def _back_to_whole(database: Database, latest: Job | None) -> list[Job]:
+def with_predecessors(database: Database, latest: Job | None) -> list[Job]:
     """Back to one that misses no page: it is complete, or it had `since` and so kept what it could not check."""
     jobs = [latest] if latest else []
     for older in islice(_baselines_before(database, latest), _MOST_EARLIER_JOBS - 1) if latest else ():

@@ -5,17 +5,20 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
 from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job
+from crawlproject.service.health import Problem
 from crawlproject.service.outputs import write_served_output
 from crawlproject.service.running.scrapyd import Node
 from crawlproject.service.running.supervisor import JobExit
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.jobs.queue import JobQueue
+from crawlproject.text.formatting import counted
 
 _WORKER_CHECK_SECONDS = 2
 # A job whose extra workers keep dying goes on without them.
@@ -71,6 +74,12 @@ class Nodes:
 
     def wake(self) -> None:
         self._woken.set()
+
+    def problems(self) -> list[Problem]:
+        with ThreadPoolExecutor(len(self._nodes)) as threads:
+            usable = sum(threads.map(Node.is_usable, self._nodes))
+        detail = f"{len(self._nodes) - usable} of {counted(len(self._nodes), 'node')} cannot be used"
+        return [] if usable == len(self._nodes) else [Problem("degraded" if usable else "down", detail)]
 
     def close(self, lets_jobs_finish: bool) -> Collection[str]:
         """Jobs on nodes go on in any case."""

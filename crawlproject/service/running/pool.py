@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from crawlproject.service.health import Problem
 from crawlproject.service.running.supervisor import JobExit
 from crawlproject.subprocesses import child_environment
 
@@ -52,6 +53,7 @@ class WorkerPool:
         self._settings = json.dumps({"networks": networks, "is_for_one_page": is_for_one_page})
         self._workers: list[_Worker] = []
         self._may_start_at = 0.0
+        self._has_failed_start = False
         self._wake_reader, self._wake_writer = socket.socketpair()
         self._wake_writer.setblocking(False)
         self._selector = selectors.DefaultSelector()
@@ -90,6 +92,9 @@ class WorkerPool:
         with suppress(OSError):
             self._wake_writer.send(b".")
 
+    def problems(self) -> list[Problem]:
+        return [Problem("down", "worker processes cannot start")] if self._has_failed_start else []
+
     def close(self, lets_jobs_finish: bool) -> set[str]:
         cut_short = set() if lets_jobs_finish else self.job_ids
         for worker in list(self._workers):
@@ -107,6 +112,8 @@ class WorkerPool:
             is_alive = bool(worker.channel.recv(16))
         except OSError:
             is_alive = False
+        if worker.ready_since is None:
+            self._has_failed_start = not is_alive
         if is_alive:
             worker.ready_since = time.monotonic()
         else:

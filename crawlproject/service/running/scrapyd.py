@@ -28,17 +28,25 @@ class Node:
         self.name = str(self._client.base_url.copy_with(userinfo=b""))
         self._rests_until = 0.0
         self._has_failed = False
+        self._refuses_jobs_until = 0.0
         self.close = self._client.close
 
     def load(self) -> int | None:
         status = self._call("GET", "daemonstatus.json", _QUESTION_SECONDS)
         return None if status is None else int(status.get("pending", 0) + status.get("running", 0))
 
+    def is_usable(self) -> bool:
+        """Whether it answers, and has not just refused a job, as it does without the project."""
+        return time.monotonic() >= self._refuses_jobs_until and self.load() is not None
+
     def start(self, job_id: str, arguments: dict[str, str]) -> str | None:
         """Returns the process's name on the node. scrapyd logs the arguments, so they must hold no secret."""
         name = f"{job_id}-{os.urandom(3).hex()}"
         form = {"project": _PROJECT, "spider": "site", "jobid": name, "setting": "CRAWLPROJECT_ASSISTANTS_ARE_PLACED=1"}
-        return name if self._call("POST", "schedule.json", _START_SECONDS, data=form | arguments) else None
+        is_started = self._call("POST", "schedule.json", _START_SECONDS, data=form | arguments) is not None
+        # A job that waits is offered again after each rest.
+        self._refuses_jobs_until = 0 if is_started else time.monotonic() + 2 * _REST_SECONDS
+        return name if is_started else None
 
     def state_of(self, name: str) -> ProcessState:
         status = self._call("GET", "status.json", _QUESTION_SECONDS, params={"project": _PROJECT, "job": name})

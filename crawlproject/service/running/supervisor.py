@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from crawlproject.records.errors import JobNotFoundError, StorageError
+from crawlproject.service.health import Problem
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.queue import JobQueue
 
@@ -40,6 +41,9 @@ class Runners(Protocol):
 
     def wake(self) -> None: ...
 
+    def problems(self) -> list[Problem]:
+        """It is called from other threads."""
+
     def close(self, lets_jobs_finish: bool) -> Collection[str]:
         """Returns the jobs whose processes it ended."""
 
@@ -60,6 +64,7 @@ class Supervisor:
         self._on_exit = on_exit
         self._next_check = 0.0
         self._is_closing = False
+        self._is_failing = False
         self._thread = threading.Thread(target=self._run, name=f"supervisor-{queue}", daemon=True)
         self.wake = runners.wake
         self.start = self._thread.start
@@ -75,6 +80,9 @@ class Supervisor:
                 self._recover(JobExit(job_id))
         self._database.close()
 
+    def problems(self) -> list[Problem]:
+        return [Problem("down", "jobs cannot start")] if self._is_failing else self._runners.problems()
+
     def _run(self) -> None:
         while not self._is_closing:
             try:
@@ -82,7 +90,9 @@ class Supervisor:
                 for job_exit in self._runners.exits(_ROUND_SECONDS):
                     self._on_exit(job_exit.job_id)
                     self._recover(job_exit)
+                self._is_failing = False
             except Exception as error:
+                self._is_failing = True
                 logger.error("Jobs cannot start: %s", error, exc_info=not isinstance(error, StorageError))
                 time.sleep(1)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,7 +19,6 @@ from crawlproject.store.jobs.deletion import PARTLY_DELETED, delete_job
 from crawlproject.store.jobs.workers import WorkerRegistry
 from crawlproject.store.pages.events import Events
 from crawlproject.store.sql import LAST_POSITION, insert, json_text, placeholders
-from crawlproject.store.undelivered import JOB_HAS_PENDING_EVENTS
 
 _SELECT = """
     SELECT number, id, url, status, parameters, allowed_networks, outputs, progress,
@@ -135,12 +135,13 @@ class JobStore:
         condition, values = matching.sql()
         return int(self._database.value(f"SELECT count(*) FROM jobs WHERE {condition}", values))
 
-    def ended_before(self, moment: float) -> list[Job]:
-        """Up to 100 jobs that ended before then, have no webhook events to send, and are not needed by a schedule."""
-        needed = "SELECT 1 FROM schedules WHERE jobs.id IN (last_job, baseline_job)"
-        has_ended = "finished_at < ? AND status NOT IN ('queued', 'running')"
-        is_unused = f"NOT EXISTS ({needed}) AND NOT {JOB_HAS_PENDING_EVENTS}"
-        return self.select(f"WHERE {has_ended} AND {is_unused} LIMIT 100", moment)
+    def ended_before(self, moment: float) -> Iterator[Job]:
+        """The oldest first."""
+        condition = "WHERE finished_at < ? AND status NOT IN ('queued', 'running') AND number > ?"
+        after = 0
+        while batch := self.select(f"{condition} ORDER BY number LIMIT 100", moment, after):
+            yield from batch
+            after = batch[-1].number
 
     def lock(self, job: Job) -> Lock:
         """Keep every other process from running the job. Raises JobRunningError if one has it."""
@@ -224,9 +225,13 @@ class JobStore:
     def is_stop_requested(self, job: Job) -> bool:
         return self._database.query("SELECT stop_requested FROM jobs WHERE number = ?", (job.number,)) != [(0,)]
 
-    def delete(self, job: Job) -> None:
+    def delete(self, job: Job, only_if_ended: bool = False) -> None:
+        """With `only_if_ended`, raises JobRunningError if the job was resumed since it was read."""
         lock = self.lock(job)
         try:
+            sql = "SELECT finished_at FROM jobs WHERE number = ?"
+            if only_if_ended and self._database.query(sql, (job.number,)) not in ([], [(job.finished_at,)]):
+                raise JobRunningError(f"job {job.id} was resumed")
             delete_job(self._database, job)
         finally:
             lock.release()

@@ -10,6 +10,7 @@ from crawlproject.records.jobs import FINAL_STATUSES
 from crawlproject.store.database import Database
 from crawlproject.store.undelivered import Undelivered, undelivered_in_store
 
+PAGE_STATES = ("fetched", "returned", "failed", "skipped")
 _BATCH = 2000
 
 
@@ -22,7 +23,7 @@ class Totals(NamedTuple):
 
 def totals(database: Database) -> Totals:
     jobs = dict.fromkeys(("queued", "running", *FINAL_STATUSES), 0)
-    pages = dict.fromkeys(("fetched", "returned", "failed", "skipped"), 0)
+    pages = dict.fromkeys(PAGE_STATES, 0)
     last = 0
     while rows := database.query(
         "SELECT number, status, progress FROM jobs WHERE number > ? ORDER BY number LIMIT ?", (last, _BATCH)

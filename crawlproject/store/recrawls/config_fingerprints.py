@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -51,9 +51,15 @@ class ConfigFingerprints:
                 ORDER BY other.job DESC LIMIT {_MOST_JOBS}""",
             (job.number, before, not only_completed),
         )
-        for (job_id,) in rows:
-            with suppress(JobNotFoundError):
-                yield JobStore(self._database).find(job_id)
+        return self._found(job_id for (job_id,) in rows)
+
+    def latest_recrawls(self) -> Iterator[Job]:
+        """For each fingerprint, the newest job that had `since` and was no run of a schedule."""
+        return self._latest("has_baseline AND schedule IS NULL")
+
+    def latest_with(self, parameters: str) -> Iterator[Job]:
+        """For each fingerprint with this digest of parameters, the newest job."""
+        return self._latest("parameters = ?", parameters)
 
     def completed_before(self, job: Job) -> Iterator[Job]:
         return self.jobs_like(job, job.number, only_completed=True)
@@ -78,3 +84,16 @@ class ConfigFingerprints:
         self._database.query(
             "UPDATE likenesses SET has_baseline = TRUE, compared_with = ? WHERE job = ?", (compared_with, job.number)
         )
+
+    def _latest(self, condition: str, *values: object) -> Iterator[Job]:
+        rows = self._database.query(
+            f"""SELECT id FROM jobs WHERE number IN (SELECT max(job) FROM likenesses JOIN jobs ON number = job
+                                                     WHERE {condition} GROUP BY parameters, credentials)""",
+            values,
+        )
+        return self._found(job_id for (job_id,) in rows)
+
+    def _found(self, job_ids: Iterable[str]) -> Iterator[Job]:
+        for job_id in job_ids:
+            with suppress(JobNotFoundError):
+                yield JobStore(self._database).find(job_id)
