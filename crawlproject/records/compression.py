@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from typing import Any
 
 import orjson
-import zstandard
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
-class _Codecs(threading.local):
-    """Reused because they are costly to build, and per thread because they are not safe to share."""
+class _PerThread(threading.local):
+    """A compressor is costly to build, and not safe to share."""
 
     def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1)
-        self.decompressor = zstandard.ZstdDecompressor()
+        self.compressor = zstd.ZstdCompressor(level=1)
 
 
-_codecs = _Codecs()
+_own = _PerThread()
 
 
 def compress(data: bytes) -> bytes:
-    return _codecs.compressor.compress(data)
+    return _own.compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def decompress(data: bytes) -> bytes:
-    return _codecs.decompressor.decompress(data)
+    return zstd.decompress(data)
 
 
 def pack(value: object) -> bytes:
