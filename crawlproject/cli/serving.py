@@ -23,12 +23,14 @@ _QUIET_SECONDS = 60
 def serve_command(parser: Parser, arguments: list[str]) -> int:
     options = _read_options(parser, arguments)
 
+    from crawlproject.net import open_files
     from crawlproject.server.app import serve
     from crawlproject.server.dashboard.sessions import sign_in_path
     from crawlproject.server.http.access import AccessControl
     from crawlproject.service.service import Service
 
     start_log()
+    open_files.raise_limit()
     nodes = [*options.node, *os.environ.get("CRAWLPROJECT_NODES", "").split(",")]
     nodes = _checked_nodes(nodes, has_shared_store=bool(os.environ.get("CRAWLPROJECT_DATABASE_URL")))
     service = Service(

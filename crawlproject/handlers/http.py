@@ -14,10 +14,10 @@ from scrapy.http import Response
 from crawlproject.handlers.proxies import proxy_of
 from crawlproject.handlers.responses import response_for
 from crawlproject.net.body import BodyRule
+from crawlproject.net.curl.chains import send_completing_chain
 from crawlproject.net.curl.client import Client
 from crawlproject.net.curl.transfer import Outgoing
 from crawlproject.net.network import Network
-from crawlproject.net.proxy.tunnels import check_proxy_let_us_in
 from crawlproject.records.fetching import Tool
 from crawlproject.records.visits import Reply
 from crawlproject.request_meta import attempt_of
@@ -60,10 +60,8 @@ class CurlDownloadHandler:
         ]
         if request.cookies:
             self._network.identities.at(request.url).jar.add(_cookies_of(request))
-        reply = await self._client.send(
-            Outgoing(request.url, headers, _body_rule(request), proxy, request.method, request.body)
-        )
-        check_proxy_let_us_in(proxy, reply)
+        outgoing = Outgoing(request.url, headers, _body_rule(request), proxy, request.method, request.body)
+        reply = await send_completing_chain(self._network, self._client.send, outgoing)
         return response_for(request, Reply(reply.status, reply.headers, reply.body, self.tool, proxy is not None))
 
     async def close(self) -> None:

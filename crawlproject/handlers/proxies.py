@@ -10,12 +10,17 @@ from scrapy import Request
 
 from crawlproject.net.proxy.proxies import Proxy, parse_proxy
 from crawlproject.records.errors import PageError
+from crawlproject.request_meta import attempt_of
 
 
 def proxy_of(request: Request) -> Proxy | None:
     """From `meta["proxy"]`, with its login there or in a Proxy-Authorization header. Raises PageError."""
-    url = request.meta.get("proxy")
-    return _proxy(str(url), request.headers.get("Proxy-Authorization")) if url else None
+    if not (url := request.meta.get("proxy")):
+        return None
+    authorization, attempt = request.headers.get("Proxy-Authorization"), attempt_of(request)
+    if authorization is None and attempt and attempt.proxy and attempt.proxy.curl_url == url:
+        return attempt.proxy  # It has its session, which a URL cannot hold.
+    return _proxy(str(url), authorization)
 
 
 @lru_cache(maxsize=1024)

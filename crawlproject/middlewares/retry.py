@@ -11,12 +11,15 @@ from crawlproject.crawling.fetch.outcomes import visit_for_status
 from crawlproject.handlers.errors import page_error
 from crawlproject.handlers.responses import reply_of
 from crawlproject.middlewares.base import JobMiddleware
+from crawlproject.net.open_files import OUT_OF_FILES
 from crawlproject.net.pacing.pace import retry_after
 from crawlproject.net.retries import MAX_RETRY_AFTER, DrippingError, retry_delay
 from crawlproject.project import chosen
 from crawlproject.request_meta import again, attempt_of, sent_of
 
 _MAX_PROXY_TRIES = 20
+# After each proxy has had its turn. A gateway's next connection may have an exit that works.
+_SPARE_PROXY_TRIES = 6
 
 
 class RetryMiddleware(JobMiddleware):
@@ -53,9 +56,11 @@ class RetryMiddleware(JobMiddleware):
         sent, errors = sent_of(request), (*attempt.errors, code)
         excused = self.scheduler.pace_at(request.url).excused_tries(sent)
         if code == "proxy_failed":
-            may_go_on = attempt.tries < min(len(self.run.escalation.proxies.proxies) + 2, _MAX_PROXY_TRIES)
+            may_go_on = attempt.tries < min(
+                len(self.run.escalation.proxies.proxies) + _SPARE_PROXY_TRIES, _MAX_PROXY_TRIES
+            )
             delay, errors = 0.05 * attempt.tries if may_go_on else None, attempt.errors
-        elif attempt.fetch.is_guess and code != "rate_limited" and attempt.tries - excused > 1:
+        elif attempt.fetch.is_guess and code not in ("rate_limited", OUT_OF_FILES) and attempt.tries - excused > 1:
             delay = None
         else:
             delay = retry_delay(errors, excused)

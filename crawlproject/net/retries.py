@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from crawlproject.net.open_files import OUT_OF_FILES
 from crawlproject.records.errors import PageError
 
 MAX_RETRY_AFTER = 600.0
@@ -15,6 +16,7 @@ _TRIES = {
     "timeout": 4,
     "dns": 2,
     "browser_crashed": 4,
+    OUT_OF_FILES: 8,
 }
 _MOST_EXCUSED = 30
 

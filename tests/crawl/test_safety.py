@@ -73,7 +73,7 @@ def test_redirects_of_the_start_page_and_of_robots_txt_reach_no_other_private_po
     assert "private address" in crawled.stderr
 
 
-def test_a_proxy_in_the_environment_is_not_used(serve, product):
+def test_a_proxy_in_the_environment_is_not_used_for_this_machine(serve, product):
     proxy, site = serve(), serve(star(1))
     product.environment |= {"http_proxy": proxy.origin, "all_proxy": proxy.origin, "no_proxy": "", "NO_PROXY": ""}
     assert (len(product.crawl(site.url()).rows), proxy.paths) == (2, [])

@@ -1,10 +1,12 @@
 import itertools
+import re
 import resource
 
 import pytest
 
 from crawlproject.net.proxy.proxies import read_proxies
 from crawlproject.records.errors import InvalidParameterError
+from tests.net.stand_ins import ForwardProxy
 from tests.support.apps import built, script, shell
 from tests.support.product import path_of
 from tests.support.shapes import word
@@ -78,6 +80,34 @@ def test_proxies_rotate_and_those_that_fail_rest(serve, product, tinyproxy, clos
     peers = [hit.peer for hit in site.hits if hit.path in PATHS]
     assert (peers.count(first.address), peers.count(second.address)) == (10, 10)
     assert locked.log.read_text().count("GET http") == 1
+
+
+@pytest.mark.parametrize("user", ["me", "me-session-{session}"])
+def test_a_gateways_blocked_exits_lose_no_page(serve, product, tls, no_browser, user):
+    """Its first three exits are blocked, and then two in five. An exit lasts as long as its connection or session."""
+    sessions = {}
+
+    def exit_for(number, name):
+        number = sessions.setdefault(name, len(sessions)) if "session" in name else number
+        return "127.0.0.2" if number < 3 or number % 5 < 2 else "127.0.0.3"
+
+    routes = plain_routes() | {"/robots.txt": text("User-agent: *\nDisallow: /page-3"), "/page-7": Answer("No", 403)}
+    site = serve(fallback=lambda hit: routes.get(hit.path) if hit.peer == "127.0.0.3" else Answer("No", 403), tls=tls)
+    with ForwardProxy({"127.0.0.1": site}, "hush", exit_for) as gateway:
+        product.environment["CRAWLPROJECT_PROXIES"] = f"http://{user}:hush@{gateway.address}"
+        crawled = product.crawl(site.url(), proxy="always")
+    assert crawled.paths == ["/", *(path for path in PATHS if path not in ("/page-3", "/page-7"))]
+    assert (crawled.failed, site.paths.count("/page-7")) == ({"/page-7": "http_error"}, 12)
+    assert all(re.fullmatch(user.replace("{session}", r"\d{8}"), name) for name in gateway.users)
+    if sessions:
+        assert {hit.peer for hit in site.hits if hit.path in PATHS and hit.path != "/page-7"} == {"127.0.0.3"}
+
+
+def test_pages_that_forbid_everyone_soon_cost_a_plain_proxy_only_one_more_try(serve, product, tinyproxy, no_browser):
+    product.environment["CRAWLPROJECT_PROXIES"] = tinyproxy().url
+    site = serve(plain_routes() | dict.fromkeys(PATHS, Answer("No", 403)))
+    product.crawl(site.url(), proxy="always", concurrency=1)
+    assert [site.paths.count(path) for path in PATHS[4:]] == [2] * 16
 
 
 def test_stealth_rotates_through_more_proxies_than_the_process_may_open_files(serve, product):

@@ -1,6 +1,7 @@
 import pytest
 
-from crawlproject.net.proxy.proxies import Proxy, ProxyPool, read_proxies
+from crawlproject.net.proxy.pool import ProxyPool
+from crawlproject.net.proxy.proxies import Proxy, read_proxies
 from crawlproject.records.errors import InvalidParameterError
 
 FIRST = Proxy("http", "one.example", 8080, "me", "p@ss", "us")

@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import select
 import signal
 import socket
@@ -35,6 +36,19 @@ def test_a_reader_that_dies_between_an_answer_and_a_task_is_replaced():
     first, second = run_with_pool(steps)
     assert isinstance(first, PageError)
     assert str(second) == str(first)
+
+
+def test_readers_start_where_the_kernel_refuses_a_large_buffer(monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOBUFS, "No buffer space available")
+
+    async def steps(pool):
+        [worker] = pool._workers
+        await pool.run("learn_site")
+        return pool._workers == [worker]
+
+    monkeypatch.setattr(socket.socket, "setsockopt", refuse)
+    assert run_with_pool(steps)
 
 
 def test_readers_outlast_a_default_timeout_for_sockets():

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from crawlproject.crawling.fetch.attempt import Attempt, Block
 from crawlproject.crawling.frontier.fetch import Fetch
-from crawlproject.net.proxy.proxies import Proxy, ProxyPool
+from crawlproject.net.proxy.pool import ProxyPool
+from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.records.fetching import Tier, Tool
 from crawlproject.scope.url_groups import url_group
 from crawlproject.urls import split
@@ -19,8 +20,12 @@ if TYPE_CHECKING:
 # Pages in a row after which a tier is remembered, or that show the browser to be no help.
 _STREAK = 3
 _LONGEST_PROBE_GAP = 64
+# How many proxies a page is tried through on one tier: of a list, and of a list on a site where nothing has worked yet.
 _PROXIES_PER_PAGE = 3
 _PROXIES_FOR_A_FIRST_PAGE = 20
+# The same for the exits of a gateway, and of a proxy that may be one.
+_EXITS_PER_PAGE = 12
+_EXITS_ON_TRIAL = 6
 
 
 @dataclass(slots=True)
@@ -33,6 +38,8 @@ class _Memory:
     probe_gap: int = 1
     until_probe: int = 0
     browser_failures_in_a_row: int = 0
+    # Pages that every exit was refused.
+    refusals_in_a_row: int = 0
 
 
 class Escalation:
@@ -79,8 +86,9 @@ class Escalation:
         if attempt.proxy is not None:
             blocked = (*attempt.blocked_proxies, attempt.proxy)
             allowed = _PROXIES_PER_PAGE if has_worked or block != "forbidden" else _PROXIES_FOR_A_FIRST_PAGE
-            if len(blocked) < min(allowed, len(self.proxies.proxies)):
+            if len(blocked) < max(min(allowed, len(self.proxies.proxies)), self._exits_for(attempt, block, site)):
                 return fresh._replace(blocked_proxies=blocked)
+            site.refusals_in_a_row += attempt.fetch.is_for_page
         # Where plain HTTP works, a bare 403 is about the page and not about the client.
         is_about_client = block == "check" or (block == "forbidden" and not site.has_served_cheaply)
         failures = template.browser_failures_in_a_row
@@ -98,7 +106,9 @@ class Escalation:
             self.proxies.worked(attempt.proxy, site_name)
             # Only now is it clear that they were refused, and not the page.
             for proxy in attempt.blocked_proxies:
-                self.proxies.rest(proxy, site_name)
+                self._memories[site_name].refusals_in_a_row = 0
+                if proxy.listed != attempt.proxy.listed:
+                    self.proxies.rest(proxy, site_name)
         if not attempt.fetch.is_for_page:
             return
         template, site = self._memories_of(attempt.fetch)
@@ -113,6 +123,13 @@ class Escalation:
                     memory.tier = attempt.tier
         if attempt.tier.tool == "browser":
             template.browser_failures_in_a_row = 0
+
+    def _exits_for(self, attempt: Attempt, block: Block, site: _Memory) -> int:
+        """How often to try, however few the proxies are. A render or a time-out takes too long to repeat on trial."""
+        is_slow = attempt.tier is None or attempt.tier.tool == "browser" or block == "unreachable"
+        if self.proxies.has_gateway:
+            return _PROXIES_PER_PAGE if is_slow else _EXITS_PER_PAGE
+        return 1 if is_slow else _EXITS_ON_TRIAL if site.refusals_in_a_row < _STREAK else 2
 
     def _memories_of(self, fetch: Fetch) -> tuple[_Memory, _Memory]:
         url = split(fetch.url)

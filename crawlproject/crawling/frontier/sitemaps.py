@@ -23,7 +23,15 @@ _RARER_NAMES = ("sitemap_index.xml", "sitemap-index.xml", "sitemap.xml.gz", "sit
 _BATCH = 5
 _MAX_NOTES = 200
 _MISSING = {"file_type": "it is no sitemap", "robots_txt": "robots.txt forbids it"}
-_OUTAGES = ("server_error", "rate_limited", "timeout", "connection_lost", "connection_failed")
+_OUTAGES = (
+    "server_error",
+    "rate_limited",
+    "timeout",
+    "connection_lost",
+    "connection_failed",
+    "proxy_failed",
+    "too_many_open_files",
+)
 
 
 class SitemapQueue:

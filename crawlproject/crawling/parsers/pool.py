@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
@@ -133,6 +134,14 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _widen_buffer(end: socket.socket) -> None:
+    """Linux cuts a size down to its limit, but BSD kernels refuse it. A small buffer only costs more writes."""
+    for size in (4 * 2**20, 2**20, 2**18):
+        with suppress(OSError):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, size)
+            return
+
+
 class _Worker:
     def __init__(self, on_exit: Callable[[_Worker], None]) -> None:
         self._on_exit = on_exit
@@ -143,7 +152,7 @@ class _Worker:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._socket, theirs = socket.socketpair()
         for end in (self._socket, theirs):
-            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * 2**20)
+            _widen_buffer(end)
         self._socket.setblocking(False)
         # A default timeout for sockets, such as Zyte's entry point sets, would make it otherwise.
         theirs.setblocking(True)

@@ -13,8 +13,8 @@ from scrapy.settings import Settings
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
+from crawlproject.handlers.browser.trust import pin_arguments, trusting_variables
 from crawlproject.net.browser_path import browser_missing, browser_path
-from crawlproject.net.certificates import key_pin
 from crawlproject.net.network import Network
 from crawlproject.records.errors import PageError
 
@@ -87,14 +87,16 @@ class Launcher:
 
     async def _launch(self, path: str | None) -> Browser:
         config = Config.from_settings(self._settings)
-        pins = ",".join(map(key_pin, self._network.verified_certificates.values()))
+        trust = self._network.trust
+        variables = await asyncio.to_thread(trusting_variables, trust.folder)
         options = {
             "executable_path": path,
             "chromium_sandbox": self._has_sandbox,
             **config.launch_options,
+            "env": {**config.launch_options.get("env", os.environ), **variables},
             "args": [
                 *self._arguments,
-                *([f"--ignore-certificate-errors-spki-list={pins}"] if pins else []),
+                *pin_arguments(trust.verified_certificates.values()),
                 *config.launch_options.get("args", ()),
             ],
             "proxy": {"server": f"http://127.0.0.1:{self._dead_end.getsockname()[1]}", "bypass": NO_BYPASS},

@@ -23,6 +23,7 @@ from crawlproject.handlers.browser.traffic import Traffic
 from crawlproject.handlers.browser.views import is_view, views_among, with_views
 from crawlproject.net.body import BodyLimits
 from crawlproject.net.proxy.tunnels import check_proxy_let_us_in
+from crawlproject.net.tls.failures import tls_error
 from crawlproject.records.errors import PageError
 from crawlproject.records.next_steps import next_step_header
 from crawlproject.records.visits import Reply
@@ -186,7 +187,8 @@ class Tab:
             if "net::" not in cause:
                 raise
             code = "tls" if "ERR_CERT" in cause else "connection_lost"
-            raise self.session.gateway.failure_at(navigation.url) or PageError(code, cause) from None
+            known = self.session.gateway.failure_at(navigation.url) or tls_error(cause)
+            raise known or PageError(code, cause) from None
 
     async def _pictures(self, page: OpenPage) -> dict[str, str | None] | None:
         pictures: dict[str, str | None] = {}

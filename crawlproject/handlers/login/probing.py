@@ -6,6 +6,7 @@ import asyncio
 import re
 from collections.abc import Callable
 
+from crawlproject.net.curl.chains import send_completing_chain
 from crawlproject.net.curl.client import Client
 from crawlproject.net.curl.transfer import Outgoing
 from crawlproject.net.network import Network
@@ -35,13 +36,11 @@ class Prober:
 
     async def look(self, url: str, user_agent: str) -> Look | None:
         """None if the site gives no telling answer just now."""
-        client = Client(self._network)
         try:
-            return await self._look(client, page_url(url, url) or url, user_agent)
+            async with Client(self._network) as client:
+                return await self._look(client, page_url(url, url) or url, user_agent)
         except PageError:
             return None
-        finally:
-            await client.close()
 
     async def _look(self, client: Client, url: str, user_agent: str) -> Look | None:
         origins = self._network.identities.at(url).origins
@@ -50,7 +49,9 @@ class Prober:
             own = {name.lower(): value for name, value in self._network.identities.at(url).headers.items()}
             headers = {"user-agent": user_agent, "accept": "text/html,*/*;q=0.8"} | own
             lines = [f"{name}: {value}".encode() for name, value in headers.items() if name != "proxy-authorization"]
-            reply = await client.send(Outgoing(url, lines, "start_only", self._proxy))
+            reply = await send_completing_chain(
+                self._network, client.send, Outgoing(url, lines, "start_only", self._proxy)
+            )
             if status_error(reply.status) in ("rate_limited", "server_error"):
                 return None
             location = reply.header("location") if 300 <= reply.status < 400 else ""

@@ -18,12 +18,12 @@ from crawlproject.handlers.browser.tab import Tab
 from crawlproject.handlers.login.login_tab import Landing, LoginTab, NotTriedError, quoted
 from crawlproject.handlers.login.probing import Prober
 from crawlproject.handlers.login.secret_guard import SecretGuard
-from crawlproject.net.certificates import has_own_authorities
 from crawlproject.net.cookies import CookieJar
 from crawlproject.net.identities import Identity
 from crawlproject.net.network import Network
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.net.site_session import Probe, SiteSession
+from crawlproject.net.tls.authorities import has_named_authorities
 from crawlproject.records.errors import PageError
 from crawlproject.urls import page_url, split
 
@@ -126,10 +126,10 @@ class Signer:
             await network.targets.check_for_proxy(url.host, url.port)
         except PageError as error:
             raise StepError(error.detail) from None
-        if has_own_authorities():
-            # The browser accepts a private authority's certificate only once plain HTTP has verified it.
+        if has_named_authorities():
+            # A browser that cannot be given a private authority accepts a site only once plain HTTP has verified it.
             origins = {split(each).origin for each in (self._login["url"], self._spec.start_urls[0])}
-            for origin in sorted(origins - network.verified_certificates.keys()):
+            for origin in sorted(origins - network.trust.verified_certificates.keys()):
                 if origin.startswith("https:"):
                     await self._prober(network).look(f"{origin}/robots.txt", self._settings["USER_AGENT"])
 

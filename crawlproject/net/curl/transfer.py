@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes
@@ -9,6 +10,8 @@ from urllib.parse import quote_from_bytes
 from crawlproject.net.body import Body, BodyLimits, BodyRule
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.net.retries import DrippingError
+from crawlproject.net.tls.authorities import damaged_authorities
+from crawlproject.net.tls.failures import tls_error
 from crawlproject.records.errors import PageError
 from crawlproject.records.visits import Reply
 
@@ -23,13 +26,19 @@ _ERROR_CODES = {
     35: "connection_failed",
     60: "tls",
     61: "bad_response",
-    77: "tls",
     100: "too_large",
 }
+# A handshake that failed, a certificate that did, and an alert that TLS 1.3 sends after the handshake.
+_TLS_FAILURES = (35, 60, 56)
+_BAD_BUNDLE = 77
 _LONG_HEADERS = "Too large response headers"
 # libcurl unpacks each block of a body in one go. Packed more tightly than by gzip twice, a block can unpack to
 # terabytes of padding that yield no byte to count.
 _STACKABLE_ENCODINGS = frozenset({"gzip", "x-gzip", "deflate"})
+
+
+class UnknownIssuerError(PageError):
+    """The site's certificates lead to no trusted authority, perhaps only because it leaves one out."""
 
 
 class Outgoing(NamedTuple):
@@ -86,6 +95,12 @@ class Transfer:
         if failure is None or self._body.is_enough:
             return Reply(self.head.status, self.head.headers, body)
         number, cause = failure
+        if number == _BAD_BUNDLE:
+            raise damaged_authorities()
+        if number in _TLS_FAILURES and (known := tls_error(cause)):
+            raise UnknownIssuerError(known.code, known.detail) if "issuer certificate" in cause else known
+        if _ERROR_CODES.get(number) == "connection_failed" and re.search(r"(port |:)443\b", cause):
+            cause += "; if the site has no https, try http://"
         code = "too_large" if _LONG_HEADERS in cause else _ERROR_CODES.get(number, "connection_lost")
         was_coming = self._last_chunk_at > (self._started_at + time.monotonic()) / 2
         raise (DrippingError if code == "timeout" and was_coming else PageError)(code, cause)

@@ -26,9 +26,9 @@ class EnvironmentProxies:
         self._exempt = os.environ.get(_variable("no_proxy") or "", "")
         self._values = {name: os.environ[name].strip() for name in self._by_scheme.values() if name}
 
-    def proxy_for(self, url: UrlParts) -> Proxy | None:
-        """Raises PageError if the variable holds no proxy that we can use."""
-        variable = self._by_scheme[url.scheme]
+    def proxy_for(self, url: UrlParts, takes_any: bool = False) -> Proxy | None:
+        """With `takes_any`, that of https serves where http has none. Raises PageError if a variable is malformed."""
+        variable = self._by_scheme[url.scheme] or (self._by_scheme["https"] if takes_any else None)
         if variable is None or _is_exempt(url.host.strip("[]").rstrip("."), url.port, self._exempt):
             return None
         return _proxy_in(variable, self._values[variable])

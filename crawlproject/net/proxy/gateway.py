@@ -7,6 +7,8 @@ import re
 from collections.abc import Coroutine, Sequence
 from contextlib import closing
 
+from crawlproject.net import open_files
+from crawlproject.net.proxy.environment import EnvironmentProxies
 from crawlproject.net.proxy.gateway_port import GatewayPort, empty_response
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.net.proxy.tunnels import (
@@ -34,10 +36,16 @@ class Gateway:
     """It serves those who have the password in `address`. On their hosts, only `cookie_origins` get cookies."""
 
     def __init__(
-        self, port: GatewayPort, targets: Targets, proxy: Proxy | None, cookie_origins: frozenset[str] = frozenset()
+        self,
+        port: GatewayPort,
+        targets: Targets,
+        proxy: Proxy | None,
+        cookie_origins: frozenset[str] = frozenset(),
+        environment: EnvironmentProxies | None = None,
     ) -> None:
         self._targets = targets
         self._proxy = proxy
+        self._environment = environment or EnvironmentProxies()
         self._cookie_origins = cookie_origins
         self._cookie_hosts = {split(origin + "/").host for origin in cookie_origins}
         self._failures: dict[str, PageError] = {}
@@ -62,7 +70,7 @@ class Gateway:
             except PageError as error:
                 if len(self._failures) > _MAX_REMEMBERED:
                     self._failures.clear()
-                self._failures[parts.origin] = error
+                self._failures[parts.origin] = open_files.shortage() or self._environment.explained(error, parts)
 
     def _hides_cookies(self, url: UrlParts) -> bool:
         """A browser sends a host's cookies to every port."""
@@ -73,15 +81,18 @@ class Gateway:
         plain_origin = f"http://{url.host}:{url.port}".removesuffix(":80")
         if self._hides_cookies(url) and plain_origin not in self._cookie_origins:
             return
-        server = await self._connect(url, None)
+        server = await self._connect(url, self._proxy or self._environment.proxy_for(url), None)
         self._failures.pop(url.origin, None)
         with closing(server[1]):
             client[1].write(b"HTTP/1.1 200 OK" + END_OF_HEAD)
             await _until_either_ends(_copy(client[0], server[1]), _copy(server[0], client[1]))
 
     async def _forward(self, client: Stream, url: UrlParts, head: bytes) -> None:
-        forwarder = self._proxy if self._proxy and self._proxy.scheme != "socks5" else None
-        server = await self._connect(url, forwarder)
+        # Chromium's request for a missing certificate, which has to be plain http, is its only one without Accept.
+        is_for_certificate = b"\r\naccept:" not in head.lower()
+        proxy = self._proxy or self._environment.proxy_for(url, takes_any=is_for_certificate)
+        forwarder = proxy if proxy and proxy.scheme != "socks5" else None
+        server = await self._connect(url, proxy, forwarder)
 
         async def respond() -> None:
             response = await _response_head(server[0], forwarder)
@@ -93,12 +104,12 @@ class Gateway:
             server[1].write(_forwarded_head(head, forwarder, self._hides_cookies(url)))
             await _until_either_ends(_send_request_body(head, client[0], server[1]), respond())
 
-    async def _connect(self, url: UrlParts, forwarder: Proxy | None) -> Stream:
+    async def _connect(self, url: UrlParts, proxy: Proxy | None, forwarder: Proxy | None) -> Stream:
         """To the target, or to the proxy that is to forward the request. Raises PageError."""
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 if forwarder is None:
-                    return await open_tunnel(self._targets, self._proxy, url.host, url.port)
+                    return await open_tunnel(self._targets, proxy, url.host, url.port)
                 await self._targets.check_for_proxy(url.host, url.port)
                 return await open_proxy(forwarder)
         except TimeoutError:

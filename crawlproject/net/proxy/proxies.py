@@ -1,11 +1,9 @@
-"""The user's proxies: reading the list, rotating through it, and resting those that fail."""
+"""The user's proxies: what one is, and reading the list."""
 
 from __future__ import annotations
 
 import csv
 import re
-import time
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +12,7 @@ from urllib.parse import quote, unquote
 from crawlproject.records.errors import InvalidParameterError
 
 SETTING = "CRAWLPROJECT_PROXIES"
+SESSION_PLACEHOLDER = "{session}"
 _ENTRY = re.compile(
     r"(?:(?P<before>[a-z]{2})=)?(?:(?P<scheme>\w+)://)?(?:(?![\w.-]+:\d+:)(?P<user>[^:]*)(?::(?P<password>.*))?@)?"
     r"(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?(?::(?P<user2>[^:]+):(?P<password2>[^#]+))?/?"
@@ -30,8 +29,6 @@ _HEADING = re.compile(
 # How far down the headings are looked for, under a title or Excel's "sep=;".
 _TOP_LINES = 20
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080}
-_FIRST_REST_SECONDS = 15
-_LONGEST_REST_SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +41,33 @@ class Proxy:
     country: str | None = None
     # The environment variable that names it, if it is this network's way out and not one of the user's list.
     variable: str | None = None
+    # Stands for one exit of a gateway that has many. 0 in the user's list.
+    session: int = 0
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"
 
     @property
+    def listed(self) -> Proxy:
+        return replace(self, session=0) if self.session else self
+
+    @property
+    def has_placeholder(self) -> bool:
+        return SESSION_PLACEHOLDER in self.user + self.password
+
+    @property
+    def needs_new_connections(self) -> bool:
+        """Whether only the connection decides the exit, so that one that is kept may keep a blocked exit."""
+        return self.session > 0 and not self.has_placeholder
+
+    @property
+    def login(self) -> tuple[str, str]:
+        session = str(self.session)
+        return self.user.replace(SESSION_PLACEHOLDER, session), self.password.replace(SESSION_PLACEHOLDER, session)
+
+    @property
     def curl_url(self) -> str:
-        login = f"{quote(self.user, safe='')}:{quote(self.password, safe='')}@" if self.user else ""
+        login = ":".join(quote(part, safe="") for part in self.login) + "@" if self.user else ""
         return f"{'socks5h' if self.scheme == 'socks5' else self.scheme}://{login}{self}"
 
 
@@ -149,43 +166,3 @@ def proxies_for(proxies: list[Proxy], mode: str, country: str | None) -> list[Pr
     if mode == "always" and not usable:
         raise InvalidParameterError(f"proxy: 'always' needs proxies; list them in {SETTING}")
     return usable
-
-
-class ProxyPool:
-    """A proxy rests from all sites when it is down, and from one site when that site blocks it."""
-
-    def __init__(self, proxies: list[Proxy]) -> None:
-        self.proxies = proxies
-        self._turn = 0
-        self._rests: dict[tuple[Proxy, str | None], float] = {}
-        self._failures: Counter[tuple[Proxy, str | None]] = Counter()
-
-    def pick(self, site: str, rotates: bool = True, avoiding: tuple[Proxy, ...] = ()) -> Proxy:
-        """The next that is not resting; when all are, the one that is nearest the end of its rest."""
-        now = time.monotonic()
-        start = self._turn if rotates else 0
-        in_turn = self.proxies[start:] + self.proxies[:start]
-        fresh = [proxy for proxy in in_turn if proxy not in avoiding] or in_turn
-        chosen = next((proxy for proxy in fresh if self._free_at(proxy, site) <= now), None)
-        # One that is up and blocked may still serve other pages; one that is down serves none.
-        chosen = chosen or min(fresh, key=lambda proxy: (self.is_down(proxy), self._free_at(proxy, site)))
-        if rotates:
-            self._turn = (self.proxies.index(chosen) + 1) % len(self.proxies)
-        return chosen
-
-    def is_down(self, proxy: Proxy) -> bool:
-        return self._rests.get((proxy, None), 0) > time.monotonic()
-
-    def rest(self, proxy: Proxy, site: str | None = None) -> None:
-        key, now = (proxy, site), time.monotonic()
-        if self._rests.get(key, 0) <= now:
-            self._rests[key] = now + min(_FIRST_REST_SECONDS * 2 ** self._failures[key], _LONGEST_REST_SECONDS)
-            self._failures[key] += 1
-
-    def worked(self, proxy: Proxy, site: str) -> None:
-        for key in ((proxy, None), (proxy, site)):
-            self._rests.pop(key, None)
-            self._failures.pop(key, None)
-
-    def _free_at(self, proxy: Proxy, site: str) -> float:
-        return max(self._rests.get((proxy, None), 0), self._rests.get((proxy, site), 0))

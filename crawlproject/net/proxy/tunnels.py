@@ -8,6 +8,7 @@ import base64
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.net.targets import Targets
 from crawlproject.net.tls.authorities import tls_context
+from crawlproject.net.tls.failures import tls_error
 from crawlproject.records.errors import PageError
 from crawlproject.records.visits import Reply
 
@@ -41,7 +42,7 @@ def check_proxy_let_us_in(proxy: Proxy | None, reply: Reply) -> None:
 
 
 def proxy_login(proxy: Proxy) -> list[bytes]:
-    token = base64.b64encode(f"{proxy.user}:{proxy.password}".encode())
+    token = base64.b64encode(":".join(proxy.login).encode())
     return [b"Proxy-Authorization: Basic " + token] if proxy.user else []
 
 
@@ -72,7 +73,8 @@ async def open_proxy(proxy: Proxy) -> Stream:
             proxy.host.strip("[]"), proxy.port, ssl=tls_context() if proxy.scheme == "https" else None
         )
     except OSError as error:
-        raise proxy_error(proxy, error.strerror or error) from None
+        known = tls_error(str(error), "proxy")
+        raise proxy_error(proxy, known.detail if known else error.strerror or error) from None
 
 
 async def _open_directly(targets: Targets, host: str, port: int) -> Stream:
@@ -89,9 +91,8 @@ async def _open_through_socks(proxy: Proxy, host: str, port: int) -> Stream:
     from python_socks import ProxyError, ProxyType
     from python_socks.async_.asyncio import Proxy as Socks
 
-    socks = Socks(
-        ProxyType.SOCKS5, proxy.host.strip("[]"), proxy.port, proxy.user or None, proxy.password or None, rdns=True
-    )
+    user, password = proxy.login
+    socks = Socks(ProxyType.SOCKS5, proxy.host.strip("[]"), proxy.port, user or None, password or None, rdns=True)
     try:
         return await asyncio.open_connection(sock=await socks.connect(host.strip("[]"), port))
     except (OSError, ProxyError) as error:

@@ -26,6 +26,7 @@ SYSTEM_BUNDLES = (
     "/etc/ssl/ca-bundle.pem",
     "/etc/ssl/cert.pem",
 )
+_DEBIANS_PUBLIC_ROOTS = Path("/usr/share/ca-certificates/mozilla")
 _MOST_FILE_BYTES = 2**24
 _PEM_BLOCK = re.compile(rb"-----BEGIN ((?:TRUSTED )?CERTIFICATE)-----([A-Za-z0-9+/=\s]+)-----END \1-----")
 _DER_START = b"\x30\x82"
@@ -42,8 +43,8 @@ def authorities() -> tuple[bytes, ...]:
 
 
 def private_authorities() -> list[bytes]:
-    """Those that a browser does not bring along."""
-    public = set(_certificates_at(Path(certifi.where())))
+    """Those that are not from Mozilla's list, in certifi's copy or the system's older one."""
+    public = set(_readable_certificates([Path(certifi.where()), _DEBIANS_PUBLIC_ROOTS]))
     return [authority for authority in authorities() if authority not in public]
 
 
