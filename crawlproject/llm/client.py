@@ -130,7 +130,12 @@ class LanguageModel:
         return {"limits": asdict(self.limits), "capabilities": self._capabilities._asdict()}
 
     def _recall(self, question: Question) -> Answer | None:
-        known = self._cache.recall(self._hash(question)) if self._cache else None
+        if self._cache is None:
+            return None
+        known = self._cache.recall(self._hash(question))
+        if known is None:
+            # An earlier release asked for a job's plan without a schema, and the job's rows follow that plan.
+            known = self._cache.recall(self._hash(question._replace(schema=None)))
         if isinstance(known, ModelError):
             raise known
         return known

@@ -17,6 +17,8 @@ from crawlproject.spec.schemas import checked_schema, record_list
 _NEEDS_READING = re.compile(r"summar|sentiment|translat|tl_?;?dr|key.?(?:points|takeaways)|classif|\btone\b", re.I)
 _ADDRESSES = re.compile(r"ur[il]|link|href|src|im(?:age|g)|photo|picture|logo|thumb|cover|site|mail|phone|pdf", re.I)
 _OPEN_ANSWER = {"type": "object", "properties": {"answer": {"type": "string"}}}
+_NAMES = {"type": "array", "items": {"type": "string"}}
+_DESIGN_DEPTH = 2
 
 _PLAN = """You plan the extraction of data from web pages. The user's message holds a request{given}.
 Reply with one JSON object with these keys:{design}
@@ -61,11 +63,10 @@ def plan_question(prompt: str, schema: Schema | None, is_for_records: bool) -> Q
     """No page is shown, so no page can have a field excused from being found on it."""
     if schema is None:
         rules = _PLAN.format(given="", design=_DESIGN + _RECORDS * is_for_records)
-        return Question(rules, prompt, check=partial(_check_design, is_for_records))
-    fields = _json(schema_of(leaves_of(schema)))
-    return Question(
-        _PLAN.format(given=" and its fields", design=""), f"Request: {prompt}\nFields: {fields}", max_tokens=300
-    )
+        reply = _all_required({"schema": _shape_of_object(_DESIGN_DEPTH), "reading": _NAMES})
+        return Question(rules, prompt, reply, check=partial(_check_design, is_for_records))
+    rules, fields = _PLAN.format(given=" and its fields", design=""), _json(schema_of(leaves_of(schema)))
+    return Question(rules, f"Request: {prompt}\nFields: {fields}", _all_required({"reading": _NAMES}), 300)
 
 
 def plan_from(answer: Answer | None, schema: Schema | None) -> Plan:
@@ -133,6 +134,15 @@ def _data_in(answer: Answer) -> dict[str, Any]:
 
 def _all_required(properties: dict[str, Any]) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _shape_of_object(depth: int) -> Schema:
+    """What a designed schema looks like. Without this, a small model writes one of its own kind that never ends."""
+    kinds = [_all_required({"type": {"enum": ["string", "number", "integer", "boolean"]}})]
+    kinds += [_shape_of_object(depth - 1)] if depth else []
+    kinds.append(_all_required({"type": {"enum": ["array"]}, "items": {"anyOf": list(kinds)}}))
+    fields = {"type": "object", "additionalProperties": {"anyOf": kinds}}
+    return _all_required({"type": {"enum": ["object"]}, "properties": fields})
 
 
 def _nullable(schema: Schema) -> Schema:
