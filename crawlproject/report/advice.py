@@ -22,6 +22,7 @@ _OBSTACLES = (
     "other_version_or_language",
     "depth",
     "breadth",
+    "links_per_page",
     "redirected_off_site",
     "private_address",
     "outside_domain",

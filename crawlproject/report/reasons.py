@@ -31,6 +31,7 @@ REASONS = {
     "action_link": Reason("opening it would act on the site", "use its action word in include or keep"),
     "depth": Reason("it is more clicks from the start than depth allows", "raise depth"),
     "breadth": Reason("its depth had used up breadth", "raise breadth"),
+    "links_per_page": Reason("the pages that link to it had used up links_per_page", "raise links_per_page"),
     "trap": Reason("it seems to belong to an endless set of URLs", "list it in urls"),
     "not_relevant": Reason("it is not what the instruction asks for", "reword instruction, or use keep instead"),
     "not_followed": Reason("the spider's rules, callbacks or middlewares made no request for it", "widen its rules"),

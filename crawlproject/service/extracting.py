@@ -13,6 +13,7 @@ from crawlproject.crawling.templates.example_pages import example_key, stored_ex
 from crawlproject.records.errors import InvalidParameterError, JobRunningError
 from crawlproject.records.extraction import AUTO, ERROR_KEY, NO_MODEL_NOTE, Extraction
 from crawlproject.records.jobs import Job, Outputs, Submission
+from crawlproject.records.language_models import ModelUsage
 from crawlproject.records.pages import Row
 from crawlproject.records.row_splitting import NO_RECORDS
 from crawlproject.records.templates import ALONE
@@ -73,13 +74,17 @@ def extract(
     return Extracted(**extract_from_body(html, url, content_type, spec))
 
 
-def extract_from_body(body: str | bytes, url: str | None, content_type: str, spec: JobSpec) -> Extraction:
+def extract_from_body(
+    body: str | bytes, url: str | None, content_type: str, spec: JobSpec, usage: ModelUsage | None = None
+) -> Extraction:
+    """What the language model costs is added to `usage`."""
     from crawlproject.markdown.convert import parse_given
 
     page = parse_given(body, url, content_type)
     url = page.source.url
     order = spec.extraction_order(ready_extractors(data_folder(), [url]), url)
-    return _extract(page, spec, order, _taught_by_own_example(page, spec, order) if spec.examples else None, None)
+    template = _taught_by_own_example(page, spec, order) if spec.examples else None
+    return _extract(page, spec, order, template, None, usage)
 
 
 def _taught_by_own_example(page: ParsedPage, spec: JobSpec, order: ExtractionOrder) -> Template:
@@ -211,7 +216,12 @@ def with_something_to_extract(parameters: dict[str, Any]) -> dict[str, Any]:
 
 
 def _extract(
-    page: ParsedPage, spec: JobSpec, order: ExtractionOrder, template: Template | None, cache: AnswerCache | None
+    page: ParsedPage,
+    spec: JobSpec,
+    order: ExtractionOrder,
+    template: Template | None,
+    cache: AnswerCache | None,
+    usage: ModelUsage | None = None,
 ) -> Extraction:
     from crawlproject.extraction.learning.plain import extract_plainly
 
@@ -221,5 +231,5 @@ def _extract(
     from crawlproject.llm.client import LanguageModel
 
     plain = extract_plainly(page, order, template) if order.schema else None
-    model = LanguageModel(endpoint, spec.max_model_calls, cache=cache)
+    model = LanguageModel(endpoint, spec.max_model_calls, usage, cache)
     return extract_with_model(page, order, model, spec.prompt, plain)

@@ -17,7 +17,7 @@ from crawlproject.spec.selector_files import is_json_list, selectors_in
 from crawlproject.spec.user_files import read_document, read_job_file, read_text, read_url_list
 
 LIST_PARAMETERS = ("urls", "include", "exclude", "keep", "formats", *ELEMENT_PARAMETERS)
-_OPTIONAL_LIMITS = ("max_items", "depth", "breadth", "max_seconds")
+_OPTIONAL_LIMITS = ("max_items", "depth", "breadth", "links_per_page", "max_seconds")
 _JSON_FORMS = {
     "schema": '{"title": "string"}',
     "selectors": '{"title": "h1"}',

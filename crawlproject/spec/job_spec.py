@@ -81,6 +81,7 @@ class JobSpec(BaseModel):
         None, description="Most clicks from the start page; 0 is the start page alone."
     )
     breadth: Count | None = Field(None, description="Links opened at each depth.")
+    links_per_page: Count | None = Field(None, description="New links opened from each page.")
     max_seconds: Annotated[float, Field(gt=0, le=LARGEST_COUNT), NUMBER] | None = Field(
         None, description="Stop after this long, keeping the results."
     )
@@ -285,7 +286,7 @@ class JobSpec(BaseModel):
 
     @property
     def bounds_links(self) -> bool:
-        return self.depth is not None or self.breadth is not None
+        return self.depth is not None or self.breadth is not None or self.links_per_page is not None
 
     @property
     def reads_sitemaps(self) -> bool:

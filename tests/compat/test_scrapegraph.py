@@ -57,6 +57,18 @@ def test_the_reference_pages_body_gives_one_object(client, http, site):
     assert done["result"]["llm_result"] == {"name": "Mint", "price": 2.5}
 
 
+def test_a_start_page_that_the_rules_reject_is_not_one_of_max_pages(client, http, site):
+    body = {"url": site.url(), "extraction_mode": False, "depth": 2, "max_pages": 2, "stealth": True}
+    body["rules"] = {"include_paths": ["/gone", "/blog", "/about"], "exclude_paths": ["/admin/*"]}
+    assert paths(ended(client, http.post("/v1/crawl", json=body).json())["result"]["crawled_urls"]) == [
+        "/blog/",
+        "/about",
+    ]
+    body |= {"url": site.url("/herbs/"), "rules": {"include_paths": HERBS}, "extraction_mode": True}
+    done = ended(client, http.post("/v1/crawl", json=body | {"prompt": "The herb", "schema": HERB_SCHEMA}).json())
+    assert paths(done["result"]["crawled_urls"]) == HERBS[:2]
+
+
 def test_extraction_through_the_sdk_and_its_webhook(client, site, receiver, secrets):
     options = {"prompt": "The herb", "data_schema": HERB_SCHEMA, "max_pages": 1, "webhook_url": receiver.url}
     done = ended(client, client.crawl(site.url("/herbs/basil"), **options))

@@ -47,8 +47,9 @@ def routes():
     ]
 
 
-def test_every_route_needs_the_key(server):
-    with httpx.Client(base_url=server.url) as stranger:
+@pytest.mark.parametrize("headers", [{}, {"SGAI-APIKEY": "wrong"}])
+def test_every_route_needs_the_key(server, headers):
+    with httpx.Client(base_url=server.url, headers=headers) as stranger:
         statuses = {
             route: stranger.request(*route).status_code for route in [*routes(), ("GET", "/api/v1/webhook-secrets")]
         }
@@ -98,6 +99,7 @@ def test_an_idempotency_key_covers_the_options_that_are_no_parameters_of_ours(ht
         ("POST /v2/crawl/params-preview", "Authorization", 405, {"success", "code", "error"}),
         ("POST /v1/map", "Authorization", 404, {"success", "code", "error"}),
         ("POST /v1/smartscraper", "SGAI-APIKEY", 404, {"code", "error"}),
+        ("POST /api/search", "SGAI-APIKEY", 404, {"error", "detail"}),
         ("POST /v1/jobs", "X-API-Key", 404, {"type", "title", "status", "code", "detail", "instance"}),
         ("POST /api/batch/scrape", "Authorization", 404, {"status", "code", "message", "error", "errors"}),
         ("GET /api/v1/nothing", "Authorization", 404, {"error"}),

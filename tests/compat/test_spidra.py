@@ -142,6 +142,10 @@ def test_scrape(client, site):
         client.scrape(site.url("/gone"), **QUICKLY)
 
 
+def test_a_proxys_country_asks_for_nothing_while_proxies_are_off(client, site):
+    assert "# Mint" in client.scrape(site.url("/herbs/mint"), use_proxy=False, proxy_country="de", **QUICKLY).content
+
+
 def test_refusals(client, site, server):
     clicking = spidra.ScrapeUrl(site.url(), actions=[{"type": "forEach", "observe": "the cards"}])
     for call, name in (

@@ -78,6 +78,13 @@ def test_a_raised_limit_goes_on_without_fetching_anything_twice(serve, product):
     assert sorted(site.page_paths) == sorted(list(site.routes)[:30])
 
 
+def test_links_per_page_opens_the_first_new_links_of_each_page(serve, product):
+    pages = {"/": page("Start", "/a", "/b", "/c", "/d"), "/a": page("A", "/", "/b", "/c", "/e", "/f")}
+    crawled = product.crawl(serve({f"/{name}": page(name) for name in "bcdef"} | pages).url(), links_per_page=2)
+    assert crawled.paths == ["/", "/a", "/b", "/c", "/e"]
+    assert crawled.report["skipped_by_reason"] == {"links_per_page": 2}
+
+
 def test_breadth_opens_the_first_links_of_each_level(serve, product):
     site = serve(tree(40))
     crawled = product.crawl(site.url(), breadth=2)

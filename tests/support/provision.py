@@ -4,10 +4,12 @@ import base64
 import hashlib
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +18,7 @@ from crawlproject.focus.models.files import model_folder
 from tests.support.postgres import postgres_programs
 
 ASSETS = Path(sys.prefix) / "test-assets"
+SCRAPEGRAPH_2 = ASSETS / "scrapegraph_py_2"
 # Package: version, integrity, the script that is needed, and any style sheet.
 NPM_PACKAGES = {
     "axe-core": (
@@ -111,7 +114,21 @@ def fetch_npm_scripts():
                 target.write_bytes(tar.extractfile(f"package/{member}").read())
 
 
+def fetch_scrapegraph_2():
+    """Under another name, as version 1 is installed too. It needs Python 3.12 only for the `[T]` of a few methods."""
+    if SCRAPEGRAPH_2.exists():
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", folder]
+        subprocess.run([*install, "--ignore-requires-python", "scrapegraph-py==2.3.1"], check=True)
+        package = Path(folder, "scrapegraph_py")
+        for source in package.glob("*.py"):
+            source.write_text(re.sub(r"(def \w+)\[T\]", r"\1", source.read_text()))
+        shutil.copytree(package, SCRAPEGRAPH_2)
+
+
 if __name__ == "__main__":
     with ThreadPoolExecutor() as threads:
-        for step in [threads.submit(step) for step in (install_programs, fetch_npm_scripts, model_folder)]:
+        steps = (install_programs, fetch_npm_scripts, fetch_scrapegraph_2, model_folder)
+        for step in [threads.submit(step) for step in steps]:
             step.result()

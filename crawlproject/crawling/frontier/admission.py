@@ -92,13 +92,18 @@ class Admission:
                     self._skip_for_now(entry, _ONLY_FROM_DUPLICATES)
         if outline.words is not None and (family := family_of(page.key)):
             self._watch_for_trap(page, family, outline, entries_in_scope)
+        if most := self._spec.links_per_page:
+            # A later page may still lead to them.
+            for entry in [entry for entry in entries_in_scope if entry.reason is None][most:]:
+                self._skip_for_now(entry, Skip("links_per_page"))
         return [entry for entry in entries_in_scope if entry.reason is None and self._admit(entry)]
 
     def sure_links(self, page: Entry, outline: Outline) -> list[Entry]:
         """Links of a page that is not settled yet which the crawl will open whatever happens before."""
         depth = page.link_depth
         is_plain = self._follows_links_of(page) and not self._rules.has_spider_code
-        if not is_plain or self._spec.breadth or self._is_too_deep(depth) or self._may_be_other_version(page.key):
+        is_rationed = self._spec.breadth or self._spec.links_per_page
+        if not is_plain or is_rationed or self._is_too_deep(depth) or self._may_be_other_version(page.key):
             return []
         family = family_of(page.key)
         return [

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from crawlproject.spec.job_spec import JobSpec
 
 _SCOPE = ("url", "urls", "scope", "subdomains", "include", "exclude", "keep", "instruction", "depth", "breadth")
-_DISCOVERY = ("sitemap", "ignore_query")
+_DISCOVERY = ("sitemap", "ignore_query", "links_per_page")
 _FORM = ("formats", "main_content", "markdown_engine", "chunk_size", "schema", "selectors", "prompt")
 _FETCHING = ("render", "wait_for", "wait_ms", "proxy_country")
 # Left out of the digest where they have these values, so that it stays that of the jobs which lacked them.
@@ -33,6 +33,7 @@ _LATER_TRAITS: tuple[tuple[str, object], ...] = (
     ("keep_elements", []),
     ("remove_elements", []),
     ("actions", {}),
+    ("links_per_page", None),
 )
 _VISITOR_PREFIX = "visitor "
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 import time
 
-from crawlproject.records.jobs import Job
+import turbohtml
+
+from crawlproject.records.jobs import Job, UrlRecord
 from crawlproject.records.language_models import ModelUsage
 from crawlproject.report.advice import notes_on, shortfall_of
 from crawlproject.store.database import Database
@@ -24,6 +26,11 @@ def id_in(name: str) -> str:
     """The job's id, if the name is a job's UUID, and else the name."""
     match = _UUID.fullmatch(name.lower())
     return match[1] + match[2] if match and not int(match[3], 16) else name
+
+
+def job_uuid_in(uuid: str) -> str:
+    """The UUID of the job that a page's or an event's UUID is a part of."""
+    return f"{uuid[:-12]}{0:012x}" if _UUID.fullmatch(uuid.lower()) else uuid
 
 
 def part_of(job: Job, uuid: str) -> int:
@@ -58,10 +65,22 @@ def shortfall_warnings(job: Job) -> dict[str, list[str]]:
     return {"warnings": [shortfall]} if (shortfall := shortfall_of(job)) else {}
 
 
+def missed_records(results: Results) -> list[UrlRecord]:
+    """The pages that failed, or that were asked for by name and left out."""
+    return results.records("failed") + [record for record in results.records("skipped") if record.depth == 0]
+
+
 def missed_pages(results: Results) -> list[str]:
-    """A line for each page that failed, or that was asked for by name and left out."""
-    missed = results.records("failed") + [record for record in results.records("skipped") if record.depth == 0]
-    return [f"{record.url}: {record.detail or record.reason}" for record in missed]
+    return [f"{record.url}: {record.detail or record.reason}" for record in missed_records(results)]
+
+
+def expected_pages(job: Job, so_far: int) -> int:
+    expected = job.progress.returned + job.progress.waiting
+    return so_far if job.has_ended else max(so_far, min(expected, job.parameters.get("max_items", expected)))
+
+
+def images_in(html: str) -> list[str]:
+    return list(dict.fromkeys(image.attr("src") or "" for image in turbohtml.parse(html).select("img[src]")))
 
 
 def tokens_in(usage: ModelUsage) -> int:

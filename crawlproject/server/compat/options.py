@@ -150,6 +150,19 @@ def _unknown_in(value: object, path: str) -> Iterator[str]:
                 yield from _unknown_in(member, f"{path}{str(key)[:80]}.")
 
 
+def by_type(formats: object) -> dict[str, Any]:
+    """The options of each format in a list, by its type."""
+    if not isinstance(formats, list):
+        raise ValueError("should be a list")
+    found = {}
+    for entry in formats or ["markdown"]:
+        options = dict(entry) if isinstance(entry, dict) else {"type": entry}
+        if not isinstance(name := options.pop("type", None), str):
+            raise ValueError("each should be a name, or an object with a type")
+        found[name.removesuffix("@fullPage")] = options
+    return found
+
+
 def url_regex(expression: str) -> str:
     """For the URLs in which the expression is found. Raises ValueError if it is not valid."""
     return _checked_regex("re:", expression)

@@ -7,8 +7,11 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
+from starlette.routing import Match
+from starlette.types import Scope
 
 from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job, JobKind, Submission
@@ -26,9 +29,20 @@ Linker = Callable[[Job, int, ContentName], str]
 
 
 def keyed_router(
-    prefix: str, answer: Callable[[Failure, Request], Response], guard: Callable[..., object] = require_key
+    prefix: str,
+    answer: Callable[[Failure, Request], Response],
+    guard: Callable[..., object] = require_key,
+    only_with_header: str | None = None,
 ) -> APIRouter:
-    return APIRouter(prefix=prefix, route_class=routes_that_answer(answer), dependencies=[Depends(guard)])
+    """Where two vendors have the same path, the header that carries the key tells their calls apart."""
+
+    class Route(routes_that_answer(answer)):  # type: ignore[misc]
+        def matches(self, scope: Scope) -> tuple[Match, Scope]:
+            if only_with_header and only_with_header not in Headers(scope=scope):
+                return Match.NONE, {}
+            return super().matches(scope)  # type: ignore[no-any-return]
+
+    return APIRouter(prefix=prefix, route_class=Route, dependencies=[Depends(guard)])
 
 
 async def _linker(request: HTTPConnection, access: TheAccess) -> Linker:
@@ -65,11 +79,16 @@ def queue_job(service: Service, options: JobOptions, submission: Submission, **m
         return service.create(options.spec(**more), submission)
 
 
-async def scrape_page(request: Request, service: Service, options: JobOptions, **more: Any) -> tuple[Job, Row]:
+async def scrape_page(
+    request: Request, service: Service, options: JobOptions, timeout_ms: int | None = None, **more: Any
+) -> tuple[Job, Row]:
     """Raises CrawlFailedError."""
-    with named_as(options.NAMES):
-        scraping = on_demand.scrape(service, options.spec(**more, depth=0), options.submission("scrape"))
-        return await while_connected(request, scraping)
+    try:
+        with named_as(options.NAMES):
+            scraping = on_demand.scrape(service, options.spec(**more, depth=0), options.submission("scrape"))
+            return await asyncio.wait_for(while_connected(request, scraping), timeout_ms and timeout_ms / 1000)
+    except TimeoutError:
+        raise HTTPException(408, f"timeout: the page was not read in {timeout_ms:,} ms") from None
 
 
 async def map_site(

@@ -12,6 +12,7 @@ from crawlproject.server.compat.firecrawl import watcher
 from crawlproject.server.compat.firecrawl.results import webhook_message as firecrawl_message
 from crawlproject.server.compat.scrapegraph import routes as scrapegraph
 from crawlproject.server.compat.scrapegraph.results import webhook_message as scrapegraph_message
+from crawlproject.server.compat.scrapegraph2 import routes as scrapegraph2
 from crawlproject.server.compat.spidra import routes as spidra
 from crawlproject.server.compat.spidra.results import webhook_message as spidra_message
 from crawlproject.server.compat.zenrows import routes as zenrows
@@ -28,7 +29,7 @@ WEBHOOK_FORMATS: dict[str, WebhookFormat] = {
     "spidra": spidra_message,
     "firecrawl": firecrawl_message,
 }
-ROUTERS = [*zenrows.ROUTERS, scrapegraph.router, spidra.router, firecrawl.router, watcher.router]
+ROUTERS = [*zenrows.ROUTERS, scrapegraph.router, *scrapegraph2.ROUTERS, spidra.router, firecrawl.router, watcher.router]
 
 
 async def answer_unserved(request: Request, error: Exception) -> Response:
@@ -43,8 +44,8 @@ def _vendors_answer(request: Request) -> Callable[[Failure, Request], Response] 
     path = f"{request.url.path}/"
     if path.startswith(f"{PREFIX}/") or not path.startswith(("/api/", "/v1/", "/v2/")):
         return None
-    if "sgai-apikey" in request.headers:
-        return scrapegraph.answer
+    if scrapegraph2.KEY_HEADER in request.headers:
+        return scrapegraph2.answer if path.startswith("/api/") else scrapegraph.answer
     if path.startswith("/api/"):
         return spidra.answer
     # Three vendors have a version 1, and each sends its key in another way.

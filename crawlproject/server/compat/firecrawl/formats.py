@@ -120,18 +120,6 @@ class FormatOptions(BaseModel):
         )
 
 
-def by_type(formats: object) -> dict[str, Any]:
-    if not isinstance(formats, list):
-        raise ValueError("should be a list")
-    found = {}
-    for entry in formats or ["markdown"]:
-        options = dict(entry) if isinstance(entry, dict) else {"type": entry}
-        if not isinstance(name := options.pop("type", None), str):
-            raise ValueError("each should be a name, or an object with a type")
-        found[name.removesuffix("@fullPage")] = options
-    return found
-
-
 def _selectors(rules: dict[str, ParseRule | str]) -> dict[str, Any]:
     return {name: f"css:{rule}" if isinstance(rule, str) else _selector(rule) for name, rule in rules.items()}
 

@@ -9,8 +9,6 @@ from functools import cached_property
 from itertools import starmap
 from typing import Any
 
-import turbohtml
-
 from crawlproject.records.content import ContentOptions
 from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.extraction import ERROR_KEY, NO_MODEL_NOTE
@@ -18,7 +16,7 @@ from crawlproject.records.jobs import Job, UrlRecord
 from crawlproject.records.pages import Row, StoredPage
 from crawlproject.records.profiles import JobProfile
 from crawlproject.server.compat.firecrawl.head import head_metadata
-from crawlproject.server.compat.jobs import shown_status, uuid_of, warnings_of, why_it_ended
+from crawlproject.server.compat.jobs import expected_pages, images_in, shown_status, uuid_of, warnings_of, why_it_ended
 from crawlproject.server.compat.options import without_nulls
 from crawlproject.server.compat.routing import Linker
 from crawlproject.server.compat.signatures import signed_message
@@ -59,15 +57,13 @@ _DATA_PREFIX = "data."
 def state_of(database: Database, job: Job) -> dict[str, Any]:
     """`success` is true for a failed job too, or the SDK would not read on."""
     status, completed = shown_status(database, job), page_count(database, job)
-    expected = job.progress.returned + job.progress.waiting
-    total = completed if job.has_ended else max(completed, min(expected, job.parameters.get("max_items", expected)))
     error = why_it_ended(job) if status == "failed" else None
     return without_nulls(
         {
             "success": True,
             "status": _STATUSES.get(status, status),
             "completed": completed,
-            "total": total,
+            "total": expected_pages(job, completed),
             "creditsUsed": completed,
             "error": error,
             # The SDK shows only the warning.
@@ -121,8 +117,7 @@ class Documents:
         if "rawHtml" in formats:
             content["rawHtml"] = source_text(page)
         if "images" in formats:
-            images = turbohtml.parse(row["html"]).select("img[src]")
-            content["images"] = list(dict.fromkeys(image.attr("src") for image in images))
+            content["images"] = images_in(row["html"])
         if "product" in formats:
             content["product"] = _product(row)
         if picture := row.get("screenshot"):

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 import orjson
 from fastapi import Header, Query, Request, Response
-from starlette.exceptions import HTTPException
 
 from crawlproject.records.jobs import Job, JobKind, UrlRecord
 from crawlproject.report.advice import shortfall_of
@@ -143,11 +142,7 @@ def _error(job: Job, record: UrlRecord) -> dict[str, Any]:
 @router.post("/scrape")
 async def scrape(request: Request, service: TheService, link: TheLinker, body: JsonObject) -> Response:
     options = ScrapeOptions.parse(body)
-    try:
-        async with asyncio.timeout(options.timeout and options.timeout / 1000):
-            job, _ = await scrape_page(request, service, options)
-    except TimeoutError:
-        raise HTTPException(408, f"timeout: the page was not read in {options.timeout:,} ms") from None
+    job, _ = await scrape_page(request, service, options, options.timeout)
     [document] = await asyncio.to_thread(lambda: list(Documents(service.database, job, 0, 1, link)))
     return json_reply({"success": True, "data": document})
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from crawlproject.records.jobs import JobKind, Submission
-from crawlproject.server.compat.firecrawl.formats import FormatOptions, Plain, by_type
-from crawlproject.server.compat.options import JobOptions, LenientOptions
+from crawlproject.server.compat.firecrawl.formats import FormatOptions, Plain
+from crawlproject.server.compat.options import JobOptions, LenientOptions, by_type
 from crawlproject.spec.parameter_types import LARGEST_COUNT, NUMBER, ElementSelectors
 
 API_NAME = "firecrawl"

@@ -1,1 +1,1 @@
-"""The ScrapeGraphAI API."""
+"""The ScrapeGraphAI API, version 1."""

@@ -6,21 +6,21 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, AliasChoices, Field, model_validator
 
-from crawlproject.server.compat.options import JobOptions, Options, path_regex, url_regex
+from crawlproject.server.compat.options import JobOptions, Options, path_regex, returning_at_most, url_regex
 from crawlproject.spec.parameter_types import NUMBER, Count
 
 API_NAME = "scrapegraph"
 _CACHE_AGE = "1h"
 
 
-def _path_pattern(path: str) -> str:
+def path_pattern(path: str) -> str:
     """A path with no wildcard stands for itself and what is beneath it, but `/` only for itself."""
     if not path.startswith("/"):
         raise ValueError("must start with '/'")
     return path if "*" in path else path_regex("^/$") if path == "/" else f"{path.rstrip('/')}/*"
 
 
-_Paths = tuple[Annotated[str, AfterValidator(_path_pattern)], ...]
+_Paths = tuple[Annotated[str, AfterValidator(path_pattern)], ...]
 
 
 class Rules(Options):
@@ -98,7 +98,7 @@ class CrawlOptions(_Fetching):
             "scope": "host" if self.same_domain_only and rules.same_domain else "any",
             "depth": self.depth,
             "breadth": None if self.sitemap else self.breadth,
-            "max_pages": self.max_pages,
+            **returning_at_most(self.max_pages),
             "sitemap": "include" if self.sitemap else "skip",
             "include": [*self.include_paths, *rules.include_paths],
             "exclude": [*self.exclude_paths, *rules.exclude_paths, *rules.exclude],

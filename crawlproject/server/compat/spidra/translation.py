@@ -31,7 +31,7 @@ _Paths = Annotated[list[str], AfterValidator(lambda texts: [_path_pattern(text) 
 class _Fetching(CamelOptions, JobOptions):
     API = API_NAME
     NAMES = OPTION_NAMES
-    REFUSED: ClassVar = {"formats": "this path is Spidra's, and of ScrapeGraphAI's API only version 1 is served"}
+    REFUSED: ClassVar = {"formats": "this call is Spidra's; for ScrapeGraphAI's, send the key as SGAI-APIKEY"}
 
     use_proxy: bool = False
     proxy_country: str | None = None
@@ -40,9 +40,10 @@ class _Fetching(CamelOptions, JobOptions):
     respect_robots: bool = True
 
     def fetch_parameters(self) -> dict[str, Any]:
+        is_off = "use_proxy" in self.model_fields_set and not self.use_proxy
         return {
             "proxy": "always" if self.use_proxy else None,
-            "proxy_country": None if self.proxy_country == "global" else self.proxy_country,
+            "proxy_country": None if is_off or self.proxy_country == "global" else self.proxy_country,
             "cookies": self.cookies,
             "render": "always" if self.scrape_mode == "default" else None,
             "robots": self.respect_robots,

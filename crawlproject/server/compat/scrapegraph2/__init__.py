@@ -1,0 +1,1 @@
+"""The ScrapeGraphAI API, version 2."""
