@@ -73,6 +73,7 @@ OPTION_GROUPS = {
         Option("max_items", "Most pages returned", "number", own_hint="Counted after duplicates are removed."),
         Option("depth", "Depth", "number"),
         Option("breadth", "Breadth", "number"),
+        Option("links_per_page", "Links per page", "number"),
         Option("max_seconds", "Most seconds", "number"),
         Option("concurrency", "Concurrency", "number"),
         Option("delay", "Delay", "number"),
