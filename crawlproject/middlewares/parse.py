@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from scrapy import Request
 from scrapy.http import Response
 
@@ -10,7 +12,7 @@ from crawlproject.crawling.fetch.attempt import Attempt
 from crawlproject.crawling.fetch.outcomes import has_body_to_read, visit_for_status
 from crawlproject.handlers.responses import reply_of
 from crawlproject.middlewares.base import JobMiddleware
-from crawlproject.records.visits import Reading, Reply, Visit
+from crawlproject.records.visits import FetchResult, Reading, Reply, Visit
 from crawlproject.request_meta import PARSED, Parsed, again, attempt_of
 from crawlproject.scope.keys import url_key
 from crawlproject.urls import routed_url
@@ -21,6 +23,10 @@ STORED = "stored"
 
 class ParseMiddleware(JobMiddleware):
     """A page is parsed in a parser worker, once, for its links, its content and its data."""
+
+    @cached_property
+    def _attachments(self) -> dict[str, FetchResult]:
+        return {}
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         attempt = attempt_of(request)
@@ -40,7 +46,7 @@ class ParseMiddleware(JobMiddleware):
             reading = await self.run.parts.reader.read(fetch, reply, may_render)
             loader = None
             while reading.wanted:
-                loader = loader or AttachmentLoader(self.scheduler, self.run.rules.may_attach)
+                loader = loader or AttachmentLoader(self.scheduler, self.run.rules.may_attach, self._attachments)
                 if (whole := await loader.add(reply, reading.wanted)) is None:
                     # The scheduler has halted, and will give this fetch up for `resume` to make.
                     return again(request, attempt.starting_over())

@@ -143,3 +143,12 @@ def _cached_page_url(folder: str, href: str) -> str | None:
     # Only a URL with a fragment, a user name or another scheme needs more work.
     is_ready = url is not None and url.startswith(WEB_SCHEMES) and "@" not in url and "#" not in url
     return url if is_ready else page_url(folder, href)
+
+
+def base_url_of(document: Document, url: str) -> str:
+    base = document.select_one("base[href]")
+    if base is None or base.closest("template, svg"):
+        return url
+    base_url = resolve(url or "about:blank", base.attr("href") or "")
+    # Every link repeats the base, so a huge one would multiply the output.
+    return base_url if base_url and base_url.startswith(WEB_SCHEMES) and len(base_url) <= 2048 else url

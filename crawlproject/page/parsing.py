@@ -10,16 +10,16 @@ from urllib.parse import unquote
 import turbohtml
 
 from crawlproject.page.json_ld import read_json_ld
-from crawlproject.page.links import find_links
+from crawlproject.page.links import base_url_of, find_links
 from crawlproject.page.media_types import DOCUMENT_KINDS, PageKind, page_kind
 from crawlproject.page.meta_tags import MetaTags, read_meta_tags
 from crawlproject.page.metadata import read_metadata
-from crawlproject.page.parsers.html import parse_html
+from crawlproject.page.parsers.html import parse_as_sent
 from crawlproject.page.parsers.text import decode_text, text_to_html
+from crawlproject.page.restoring import restore_page
 from crawlproject.page.viewer_signs import may_show_spec
 from crawlproject.records.content import Source
 from crawlproject.records.errors import PageError
-from crawlproject.urls import WEB_SCHEMES, resolve
 
 if TYPE_CHECKING:
     from crawlproject.page.cards import CardGroup
@@ -114,8 +114,9 @@ def parse_as(kind: PageKind, source: Source) -> ParsedPage:
     if kind == "html" and len(source.body) > 2 * MAX_ELEMENTS and source.body.count(b"<") > 2 * MAX_ELEMENTS:
         raise _too_many_elements()
     if kind == "html":
-        document = _within_limit(parse_html(source))
-        page = ParsedPage(source, kind, document, _base_url(document, source.url))
+        document = _within_limit(parse_as_sent(source))
+        wanted = restore_page(document, source)
+        page = ParsedPage(source, kind, document, base_url_of(document, source.url), wanted)
         return _with_its_spec(page) if may_show_spec(document, source) else page
     if kind == "openapi":
         return _parse_spec(source)
@@ -153,7 +154,7 @@ def _with_its_spec(page: ParsedPage) -> ParsedPage:
 
     html, wanted = read_viewer(page.document, page.source, page.base_url)
     if html is None:
-        return replace(page, wanted=wanted)
+        return replace(page, wanted=page.wanted + wanted)
     return ParsedPage(page.source, "openapi", _tree_of(html), page.base_url, wanted, viewer=page.document)
 
 
@@ -191,12 +192,3 @@ def _as_html(kind: PageKind, source: Source) -> str:
 
         return markdown_to_html(decode_text(source))
     return text_to_html(decode_text(source))
-
-
-def _base_url(document: turbohtml.Document, url: str) -> str:
-    base = document.select_one("base[href]")
-    if base is None or base.closest("template, svg"):
-        return url
-    base_url = resolve(url or "about:blank", base.attr("href") or "")
-    # Every link repeats the base, so a huge one would multiply the output.
-    return base_url if base_url and base_url.startswith(WEB_SCHEMES) and len(base_url) <= 2048 else url

@@ -24,7 +24,7 @@ class Area:
         self._site = start.site
         self._parent_site: str | None = None
         if scope == "domain":
-            self._parent_site = _registrable_domain(start.host) + start.authority.removeprefix(start.host)
+            self._parent_site = registrable_domain(start.host) + start.authority.removeprefix(start.host)
         elif subdomains:
             self._parent_site = self._site
         self.folder = self._start_folder(links)
@@ -76,7 +76,7 @@ def _is_address(host: str) -> bool:
     return True
 
 
-def _registrable_domain(host: str) -> str:
+def registrable_domain(host: str) -> str:
     if _is_address(host):
         return host
     return _suffix_list()(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])

@@ -148,7 +148,7 @@ def test_a_screenshot_shows_the_viewer_and_the_markdown_its_spec(site, product):
 def test_a_viewer_whose_spec_fails_is_not_taken_for_whole(site, product):
     site.routes["/spec.json"] = Answer("No", 400)
     done = product.run("scrape", site.url("/docs/api"))
-    assert (done.returncode, "for its API spec, could not be loaded: HTTP 400" in done.stderr) == (3, True)
+    assert (done.returncode, "which it is read with, could not be loaded: HTTP 400" in done.stderr) == (3, True)
 
 
 def test_a_viewer_that_answers_every_path_is_returned(site, product, no_browser):

@@ -1,10 +1,13 @@
 import base64
 import re
+from urllib.parse import quote
 
 import pytest
 
 from crawlproject import extract
 from crawlproject.markdown.convert import convert
+from crawlproject.page.parsing import parse_as
+from crawlproject.records.content import Source
 
 TICK, CROSS = '<i class="fa fa-check"></i>', '<i class="fa fa-times"></i>'
 TICK_PATH, CROSS_PATH = '<path d="M4 13l5 5L20 6"/>', '<path d="M5 5l14 14M19 5L5 19"/>'
@@ -160,6 +163,116 @@ def test_a_table_made_of_roles():
     rows = [("columnheader", "Feature", "Plan"), ("cell", "Backups", svg(TICK_PATH))]
     html = "".join(f"<div role=row><div role={role}>{a}</div><div role={role}>{b}</div></div>" for role, a, b in rows)
     assert convert(f"<div role=table>{html}</div>", main_content=False).markdown.endswith("| Backups | ✓ |")
+
+
+def data_url(content):
+    return f'url("data:image/svg+xml,{quote(svg(content))}")'
+
+
+STYLES = [
+    r'.a::before{content:"\2713"} .b:after{content:"✗"}',
+    r'i:before{font:900 1em "Font Awesome 6 Free"} .a:before{content:"\f00c"} .b:before{content:"\f00d"}',
+    r'i{font-family:FontAwesome} i:before{content:var(--g)} .a{--g:"\f058"} .b{--g:"\f057"}',
+    'i::after{font-family:"Material Icons";content:"done"} i.b::after{content:"close"}',
+    ".a{background:#fff url(/img/green-tick.png) no-repeat} .b{background-image:url('../icon-cross.svg?v=2')}",
+    f".a{{mask:{data_url(TICK_PATH)}}} .b::before{{content:'';-webkit-mask-image:{data_url(CROSS_PATH)}}}",
+    '.b::before{content:"✗"!important} table i::before{content:"✓"} @media print{.a::before{content:"✗"}}',
+    '@layer x{@media (min-width:40em){.a:before{content:"✓"}} .b:before{content:"✗"}} .a:hover:before{content:"✗"}',
+    ".a::after{content:'';display:block;width:5px;height:10px;border:solid green;border-width:0 2px 2px 0;"
+    "transform:rotate(45deg)} .b::after{content:'×'}",
+]
+STYLED_CELLS = ('<i class="a"></i>', '<i class="b"></i>')
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        *STYLES,
+        r'.icon-check:before,.a:before{content:"\e901"} .icon-cross:before,.b:before{content:"\e902"}',
+        '/* { */ .c{content:"}"} .d:unknown(1),, .a::before{content:"✓"} .b::before{content:"✗"} @media{',
+    ],
+)
+def test_icons_that_only_a_style_sheet_draws(css):
+    assert column(*STYLED_CELLS, beside=f"<style>{css}</style>") == ["✓", "✗"]
+
+
+def test_a_style_sheet_draws_on_the_cell_itself():
+    css = '<style>td.a::before{content:"✔"} td.b::before{content:"✘"}</style>'
+    assert column('<td class="a">', '<td class="b">', "<td>", beside=css) == ["✓", "✗", ""]
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        r'content:"\f00c";font-family:Other',
+        'content:"✓";display:none',
+        'content:"✓";color:transparent',
+        'content:"✓";color:#ccc',
+        'content:"✓";opacity:.3',
+        'content:"✗";transform:rotate(45deg)',
+        "background:url(tick.png)",
+        "content:'';background:url(sprite.png) -20px 0",
+        "content:'';width:8px;height:8px;border:solid;border-width:0 2px 2px 0;transform:rotate(45deg)",
+        r'content:"\ffffff\d800";transform:rotate(1e999deg);opacity:..',
+    ],
+)
+def test_what_a_style_sheet_does_not_surely_draw_gets_no_mark(css):
+    sheet = f'<style>.a::before{{content:"✓";color:green}} .b::before{{{css}}}</style>'
+    assert column(*STYLED_CELLS, beside=sheet) == ["✓", ""]
+
+
+@pytest.mark.parametrize(
+    ("cells", "wanted"),
+    [
+        (STYLED_CELLS, ("https://site.test/a.css", "https://static.site.test/b.css")),
+        ((TICK, '<td class="centered">'), ()),
+        (('<td class="value">', '<td class="value">', '<td class="value">5 GB'), ()),
+        (('<i class="arrow"></i>',) * 3, ()),
+    ],
+)
+def test_only_unexplained_icons_ask_for_the_sites_sheets(cells, wanted):
+    sheets = ("/a.css", "//static.site.test/b.css", "//other.test/c.css", "/d.css media=print")
+    html = "".join(f"<link rel=stylesheet href={sheet}>" for sheet in sheets) + table(*cells)
+    assert parse_as("html", Source("https://site.test/", html.encode(), "text/html")).wanted == wanted
+
+
+GRID = [("Feature", "Free", "Pro"), ("Backups", CROSS, TICK), ("Seats", "1", "10"), ("Exports", TICK, svg(TICK_PATH))]
+GRID_TABLE = (
+    "| Feature | Free | Pro |\n| --- | --- | --- |\n| Backups | ✗ | ✓ |\n| Seats | 1 | 10 |\n| Exports | ✓ | ✓ |"
+)
+
+
+def divs(*parts):
+    return "".join(f"<div>{part}</div>" for part in parts)
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        divs(*(divs(*row) for row in GRID)),
+        divs(*(divs(divs(*row)) for row in GRID)),
+        divs(*(divs(label, divs(*values)) for label, *values in GRID)),
+        divs(*(cell for row in GRID for cell in row)),
+        divs(*(divs(*cells) for cells in zip(*GRID, strict=True))),
+        "<div role=grid>"
+        + "".join(f"<div role=row>{''.join(f'<span role=gridcell>{c}</span>' for c in row)}</div>" for row in GRID)
+        + "</div>",
+    ],
+)
+def test_a_comparison_built_of_divs_becomes_a_table(grid):
+    html = f"<nav><a href='/'>Home</a></nav><main><h1>Plans</h1><div>{grid}</div><p>Prices exclude tax.</p></main>"
+    assert convert(html).markdown == f"# Plans\n\n{GRID_TABLE}\n\nPrices exclude tax."
+
+
+def test_selectors_still_choose_the_rows_of_a_grid():
+    html = "<div>" + "".join(f'<div class="row {row[0]}">{divs(*row)}</div>' for row in GRID)
+    assert convert(html, remove_elements=".Seats").markdown == GRID_TABLE.replace("| Seats | 1 | 10 |\n", "")
+
+
+@pytest.mark.parametrize("icons", [(TICK, TICK, TICK), (CROSS, CROSS, CROSS), (TICK, "", "")])
+def test_a_list_with_an_icon_after_each_line_is_no_comparison(icons):
+    html = divs(divs(*(divs(name, icon) for name, icon in zip(("Red", "Green", "Blue"), icons, strict=True))))
+    assert convert(html, main_content=False).markdown == "Red\n\nGreen\n\nBlue"
 
 
 def test_extraction_reads_the_marks_and_selectors_still_find_the_icons():

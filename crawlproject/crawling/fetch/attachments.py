@@ -1,4 +1,4 @@
-"""Fetch the further files that a page is read with, such as the API spec of a viewer, as any request is fetched."""
+"""Fetch the further files that a page is read with, such as an API spec or a style sheet, as any request is fetched."""
 
 from __future__ import annotations
 
@@ -15,12 +15,18 @@ MAX_ATTACHED_BYTES = 32 * 2**20
 MAX_ROUNDS = 20
 _MAX_REDIRECTS = 5
 _AT_ONCE = 8
+_MOST_SHARED_FILES = 40
+_LARGEST_SHARED_FILE = 2**20
 
 
 class AttachmentLoader:
-    """For one page. Its files do not count towards `max_pages`, as a rendered page's scripts do not."""
+    """For one page. Its files do not count towards `max_pages`, as a rendered page's scripts do not.
 
-    def __init__(self, fetcher: Fetcher, allows: Callable[[str], bool]) -> None:
+    `shared` has the last files that the job's pages asked for, since a site's pages link the same style sheets.
+    """
+
+    def __init__(self, fetcher: Fetcher, allows: Callable[[str], bool], shared: dict[str, FetchResult]) -> None:
+        self._shared = shared
         self._fetcher = fetcher
         self._allows = allows
         self._rounds = 0
@@ -36,7 +42,7 @@ class AttachmentLoader:
                 attachments |= dict.fromkeys(urls[start:])
                 shortfall = shortfall or "its API spec is in more files than are read"
                 break
-            for url, result in zip(batch, await asyncio.gather(*map(self._load, batch)), strict=True):
+            for url, result in zip(batch, await asyncio.gather(*map(self._load_once, batch)), strict=True):
                 if isinstance(result, Cancelled):
                     return None
                 visit = result.visit
@@ -45,9 +51,17 @@ class AttachmentLoader:
                     visit = Visit(url, "failed", detail=f"it takes the spec over {MAX_ATTACHED_BYTES:,} bytes")
                 is_loaded = visit.outcome == "listing"
                 attachments[url] = result.body.decode("utf-8-sig", "replace") if is_loaded else None
-                if visit.outcome == "failed" and not is_gone(visit.http_status, visit.reason):
-                    shortfall = shortfall or f"{url}, for its API spec, could not be loaded: {visit.detail}"
+                if _has_failed(visit):
+                    shortfall = shortfall or f"{url}, which it is read with, could not be loaded: {visit.detail}"
         return reply._replace(attachments=attachments, shortfall=shortfall)
+
+    async def _load_once(self, url: str) -> FetchResult:
+        result = self._shared.pop(url, None) or await self._load(url)
+        if isinstance(result, Reading) and len(result.body) <= _LARGEST_SHARED_FILE and not _has_failed(result.visit):
+            self._shared[url] = result
+            if len(self._shared) > _MOST_SHARED_FILES:
+                del self._shared[next(iter(self._shared))]
+        return result
 
     async def _load(self, url: str) -> FetchResult:
         for _ in range(_MAX_REDIRECTS + 1):
@@ -65,3 +79,7 @@ class AttachmentLoader:
             Fetch(url, url, "attachment"), lambda result: None if future.done() else future.set_result(result)
         )
         return future
+
+
+def _has_failed(visit: Visit) -> bool:
+    return visit.outcome == "failed" and not is_gone(visit.http_status, visit.reason)

@@ -10,12 +10,14 @@ from crawlproject.page.controls import CONTROLS, LONGEST_LABEL, NUMBER_MARK, UNS
 from crawlproject.page.inspection.consent_walls import ANSWER_LABELS, CONSENT_FRAME, CONSENT_WORDS, LONGEST_WALL_TEXT
 from crawlproject.page.paging.labels import ARROWS, NEXT_NAME, NEXT_WORDS
 from crawlproject.page.paging.pagers import NAMED_BOXES, PAGER_SIGNS
+from crawlproject.page.restoring.marks import COMPUTED_STYLE
 from crawlproject.records.fetching import LOAD_MORE_LABEL
 from crawlproject.urls import ROUTE
 
-_FILES = ("watcher.js", "scrolling.js", "virtual_lists.js", "controls.js", "views.js", "snapshot.js")
+_FILES = ("watcher.js", "scrolling.js", "virtual_lists.js", "controls.js", "views.js", "icons.js", "snapshot.js")
 _SHARED = {
     "answerLabel": "|".join(ANSWER_LABELS.values()),
+    "computedStyle": COMPUTED_STYLE,
     "consentFrame": CONSENT_FRAME,
     "consentWord": "|".join(CONSENT_WORDS),
     "controls": CONTROLS,

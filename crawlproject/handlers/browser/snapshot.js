@@ -1,6 +1,7 @@
 // Take the page's HTML as it is shown.
 
 let inertDocument = null;
+let iconStyles = new Map();
 
 // Open shadow trees stand in the place of their hosts' children, slots are filled, and virtual lists have all their rows.
 function appendCopy(node, parent, swept, isMarking) {
@@ -9,6 +10,7 @@ function appendCopy(node, parent, swept, isMarking) {
     return;
   }
   const copy = parent.appendChild(parent.ownerDocument.importNode(node, false));
+  if (iconStyles.has(node)) copy.setAttribute(SHARED.computedStyle, iconStyles.get(node));
   if (isMarking && node instanceof Element && node !== document.documentElement && node !== document.body) {
     isMarking = isShown(node) || (node.checkVisibility() && [...node.children].some(isShown));
     if (isMarking) copy.setAttribute(SHARED.numberMark, numbered.push(node) - 1);
@@ -27,7 +29,8 @@ function copyOf(node, swept, isMarking) {
 function htmlOf(maxLength, isMarking) {
   let root = document.documentElement;
   if (isMarking) numbered = [];
-  const needsCopy = isMarking || virtualLists.length || shadowRoots.length;
+  iconStyles = isMarking ? new Map() : stylesOfIcons();
+  const needsCopy = isMarking || iconStyles.size || virtualLists.length || shadowRoots.length;
   if (root && (needsCopy || [...root.querySelectorAll("*")].some((element) => element.shadowRoot))) {
     root = copyOf(root, sweptRows(), isMarking);
   }

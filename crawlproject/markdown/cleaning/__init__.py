@@ -14,6 +14,7 @@ from crawlproject.markdown.cleaning.blocks import (
     code,
     definitions,
     frames,
+    grids,
     headings,
     lists,
     panels,
@@ -34,7 +35,8 @@ class PageContext(NamedTuple):
 
 
 def settle_labels(document: Document) -> None:
-    """Put the labels of tabs and code blocks where they belong, before selection can part them from their content."""
+    """Join tabs and code blocks to their labels, and the cells of a grid, before selection can part them."""
+    grids.make_grid_tables(document)
     panels.label_tab_panels(document)
     frames.clean_code_frames(document)
 

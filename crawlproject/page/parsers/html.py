@@ -8,7 +8,6 @@ import turbohtml
 
 from crawlproject.page.media_types import media_type
 from crawlproject.page.parsers.text import known_charset
-from crawlproject.page.restoring import restore_page
 from crawlproject.records.content import Source
 
 _XML_DECLARATION = re.compile(rb"""(?:\xef\xbb\xbf)?\s*<\?xml(?:[^>]{0,100}?encoding=["']([\w-]+))?""")
@@ -19,13 +18,6 @@ _EMPTY_TAG = re.compile(
     re.IGNORECASE,
 )
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<(script|style)[\s>].*?(?:</\2|\Z)", re.DOTALL)
-
-
-def parse_html(source: Source) -> turbohtml.Document:
-    """The page as a visitor sees it, as far as that is known without a browser."""
-    document = parse_as_sent(source)
-    restore_page(document)
-    return document
 
 
 def parse_as_sent(source: Source) -> turbohtml.Document:

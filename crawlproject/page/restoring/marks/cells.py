@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from turbohtml import Element, Node, Text
 
 from crawlproject.page.restoring.marks import SYMBOL_FONT
-from crawlproject.page.restoring.marks.colors import Color, color_of
+from crawlproject.page.restoring.marks.colors import Color, color_named, color_of
 from crawlproject.page.restoring.marks.icons import LIGATURE, Icon, IconReader
 from crawlproject.page.restoring.marks.names import Sign, answer_in_label, signs_in_classes
 
@@ -55,7 +55,7 @@ class Cell:
                 around = {sign for box in self.boxes for sign in signs_in_classes(box.attr("class"))}
                 # A box around a cross may be called "check", after its column.
                 signs |= around - {Sign.TICK} if signs else set() if self._draws_something() else around
-            if Sign.TICK in signs and any(_SWITCHED_OFF.search(each.attr("class") or "") for each in self._parts()):
+            if Sign.TICK in signs and any(_SWITCHED_OFF.search(each.attr("class") or "") for each in self.parts()):
                 return None
         if Sign.TICK in signs:
             return Sign.TICK if len(signs) == 1 else None
@@ -64,12 +64,13 @@ class Cell:
     def color(self) -> Color | None:
         """That of the icons, or else the one that they inherit."""
         drawn = [part for icon in self.icons for part in icon.element.iter_elements(include_self=True)]
-        return color_of(drawn[:_MOST_NODES]) or color_of(self.boxes[1:])
+        styled = color_named(icon.paint for icon in self.icons)
+        return styled or color_of(drawn[:_MOST_NODES]) or color_of(self.boxes[1:])
 
     def _draws_something(self) -> bool:
         return any(icon.element.tag in ("svg", "img") or icon.element.attr("class") for icon in self.icons)
 
-    def _parts(self) -> list[Element]:
+    def parts(self) -> list[Element]:
         return [*self.boxes, *(icon.element for icon in self.icons)]
 
 

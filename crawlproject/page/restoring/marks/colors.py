@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from colorsys import rgb_to_hls
 from typing import Literal
 
@@ -26,13 +27,16 @@ _LONGEST_PAINT = 500
 
 def color_of(elements: list[Element]) -> Color | None:
     """Of an icon's parts. Black and white are no colour, and gray gives way to any."""
+    return color_named(paint for element in elements for paint in map(element.attr, _PAINTS) if paint)
+
+
+def color_named(paints: Iterable[str]) -> Color | None:
     found: set[Color | None] = set()
-    for element in elements:
-        for paint in filter(None, map(element.attr, _PAINTS)):
-            # Such a class holds only on hover, or in the dark theme.
-            paint = re.sub(r"\b(?:hover|focus|dark):\S+", "", paint[:_LONGEST_PAINT].lower())
-            found.update(color for name in _NAME.finditer(paint) for color in _NAMES if name[color])
-            found.update(map(_color_in, _CODE.finditer(paint)))
+    for paint in paints:
+        # Such a class holds only on hover, or in the dark theme.
+        paint = re.sub(r"\b(?:hover|focus|dark):\S+", "", paint[:_LONGEST_PAINT].lower().replace("%23", "#"))
+        found.update(color for name in _NAME.finditer(paint) for color in _NAMES if name[color])
+        found.update(map(_color_in, _CODE.finditer(paint)))
     hues = found - {None, "gray"}
     return "other" if len(hues) > 1 else hues.pop() if hues else "gray" if "gray" in found else None
 

@@ -22,12 +22,25 @@ from crawlproject.page.restoring.marks.names import (
 from crawlproject.page.restoring.marks.shapes import LONGEST_DRAWING, Shape, shape_of
 from crawlproject.text.formatting import one_line
 
+
+def _glyphs(ticks: str, crosses: str) -> dict[str, Sign]:
+    return dict.fromkeys(ticks, Sign.TICK) | dict.fromkeys(crosses, Sign.LIKELY_CROSS)
+
+
 LIGATURE = "mat-icon,md-icon,[class*=material-icon],[class*=material-symbol],.google-symbols"
 _NAMING_ATTRIBUTES = ("data-icon", "data-feather", "data-lucide", "data-testid", "icon", "name", "fonticon")
 _SOURCES = ("data-src", "data-lazy-src", "src")
 # Material's code points, which stand in the place of its names, and the letters that Wingdings draws as marks.
-_MATERIAL = dict.fromkeys("\ue5ca\ue876\ue86c", Sign.TICK) | dict.fromkeys("\ue5cd\ue14c\ue5c9", Sign.LIKELY_CROSS)
+_MATERIAL = _glyphs("\ue5ca\ue876\ue86c", "\ue5cd\ue14c\ue5c9")
 _WINGDINGS = dict.fromkeys("üþ\uf0fc\uf0fe", Sign.TICK) | dict.fromkeys("ûý\uf0fb\uf0fd", Sign.CROSS)
+_GLYPHS = {
+    "material": _MATERIAL,
+    "wingdings": _WINGDINGS,
+    "awesome": _glyphs("\uf00c\uf058\uf05d\uf14a\uf046", "\uf00d\uf057\uf05c"),
+    "bootstrap-icons": _glyphs("\uf26e\uf26a\uf26b\uf270\uf272\uf633", "\uf62a\uf622\uf623\uf659"),
+    "dashicons": _glyphs("\uf147\uf12a", "\uf158\uf335\uf153"),
+    "glyphicons halflings": _glyphs("\ue013\ue084\ue089", "\ue014\ue083\ue088"),
+}
 _SIGN_OF_SHAPE = {"tick": Sign.TICK, "cross": Sign.LIKELY_CROSS}
 # Drawing programs leave such titles, which say nothing to a reader.
 _NAMES_A_DRAWING = re.compile(
@@ -46,6 +59,8 @@ class Icon(NamedTuple):
     # A label that says something else.
     remark: str = ""
     shape: Shape = "unknown"
+    # The colour that a style sheet gives it.
+    paint: str = ""
 
 
 class IconReader:
@@ -95,6 +110,20 @@ class IconReader:
     @cached_property
     def _drawings(self) -> dict[str, Element]:
         return {f"#{each.attr('id')}": each for each in self._document.select(":is(svg,symbol,g,path)[id]")}
+
+
+def sign_in_glyph(text: str, font: str) -> Sign | None:
+    """For a code point or a ligature of a well-known icon font. `font` is a CSS font list."""
+    font = font.lower()
+    if "material" in font and text.isascii():
+        return _sign_in_ligature(text)
+    return next((glyphs.get(text) for name, glyphs in _GLYPHS.items() if name in font), None)
+
+
+def sign_in_picture(address: str) -> Sign | None:
+    return (
+        _SIGN_OF_SHAPE.get(_shape_in(_svg_in(address))) if address.startswith("data:") else sign_in_file_name(address)
+    )
 
 
 def _label_of(element: Element) -> str:

@@ -80,7 +80,7 @@ def sign_in_name(name: str) -> Sign | None:
     words = [word.lower() for word in _WORD.findall(_NOISE.sub(" ", name).replace("_", " "))]
     is_negated = "not" in words
     telling = [word for word in words if word not in _NEUTRAL_WORDS and word != "not"]
-    if len(telling) == 2 and telling[0] == words[0] and _is_namespace(words[0]) and telling[1] != "x":
+    if len(telling) == 2 and telling[0] == words[0] and _opens_with_namespace(words) and telling[1] != "x":
         del telling[0]
     if len(telling) != 1 or (telling[0] in _NEED_ICON_WORD and _ICON_WORDS.isdisjoint(words) and words != ["x"]):
         return None
@@ -99,8 +99,10 @@ def signs_in_classes(classes: str | None) -> set[Sign]:
     return {sign for sign in map(sign_in_name, names) if sign}
 
 
-def _is_namespace(word: str) -> bool:
-    return len(word) <= _LONGEST_NAMESPACE and word not in _NOT_NAMESPACES and word not in _SIGN_WORDS
+def _opens_with_namespace(words: list[str]) -> bool:
+    """A few letters, or any word before "icon", as in `elementor-icon-check`."""
+    word, after, *_ = words
+    return (len(word) <= _LONGEST_NAMESPACE or after == "icon") and word not in (*_NOT_NAMESPACES, *_SIGN_WORDS)
 
 
 def answer_in_label(label: str) -> Sign | None:

@@ -3,32 +3,146 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
 from crawlproject.page.restoring.marks import REPLACED_PICTURE
 from crawlproject.page.restoring.marks.cells import Cell, read_cell
-from crawlproject.page.restoring.marks.icons import IconReader
+from crawlproject.page.restoring.marks.grids import GRID_CELL, Row, note_grid, rows_by_role
+from crawlproject.page.restoring.marks.icons import Icon, IconReader
 from crawlproject.page.restoring.marks.names import Sign, answer_in_label, sign_in_name
-from crawlproject.page.tree import next_element, previous_element
+from crawlproject.page.tree import child_elements, next_element, parent_of, previous_element
+from crawlproject.records.content import Source
 
 _TABLE = "table,[role=table],[role=grid],[role=treegrid]"
 _ROW = "tr,[role=row]"
 # Gains are green and losses red, but they are no ticks and crosses.
 _TRENDS = ("arrow", "caret", "chevron", "trend", "triangle", "up", "down")
+_MOST_SIBLINGS = 40
+_MOST_ICON_PARTS = 3
+_FEWEST_GRID_ICONS = 4
 
 
-def mark_cells(document: Document, elements: list[Element]) -> None:
+class _Table(NamedTuple):
+    cells: list[Cell]
+    # Those of a grid that has no roles.
+    rows: list[Row] | None = None
+
+
+def mark_cells(document: Document, source: Source, elements: list[Element], grids: list[list[Row]]) -> tuple[str, ...]:
+    """Returns the addresses of the style sheets that may explain further icons."""
     reader = IconReader(document)
-    tables: defaultdict[Element | None, list[Cell]] = defaultdict(list)
+    by_table: defaultdict[Element | None, list[Cell]] = defaultdict(list)
     for element in elements:
         # A table of one column only lays something out.
         is_alone = element.tag == "td" and not (previous_element(element) or next_element(element))
         if not is_alone and (cell := read_cell(element, reader)):
-            tables[element.closest(_TABLE)].append(cell)
-    for cells in tables.values():
-        for cell, sign in _marks(cells):
+            by_table[element.closest(_TABLE)].append(cell)
+    tables = list(map(_Table, by_table.values()))
+    for rows in grids:
+        cells = (read_cell(element, reader) for row in rows for element in row.cells[1:])
+        tables.append(_Table([cell for cell in cells if cell], rows))
+    unexplained = [table for table in tables if _may_be_styled(table, source.is_rendered)]
+    wanted = _read_styles(document, source, unexplained) if unexplained else ()
+    for number, table in enumerate(tables):
+        marks = _marks(table.cells)
+        if not marks or (table.rows and not _is_comparison(table.rows, marks)):
+            continue
+        box = marks[0][0].element.closest(_TABLE)
+        if grid := table.rows or (rows_by_role(box) if box and box.tag != "table" else []):
+            note_grid(document, grid, number)
+        for cell, sign in marks:
             _write(cell, sign)
+    return wanted
+
+
+def _is_comparison(rows: list[Row], marks: list[tuple[Cell, Sign]]) -> bool:
+    """With one value in a row and no cross, it may be a list with bullets or a menu with a choice."""
+    marked = {cell.element for cell, _ in marks if not cell.words}
+    if any(cell.closest(f"[{GRID_CELL}]") or cell.select_one(f"[{GRID_CELL}]") for row in rows for cell in row.cells):
+        return False
+    has_choice = len(rows[0].cells) > 2 or len({sign.mark for _, sign in marks}) > 1
+    return has_choice and sum(not marked.isdisjoint(row.cells) for row in rows) > 1
+
+
+def _may_be_styled(table: _Table, is_rendered: bool) -> bool:
+    """Whether it has empty cells that may be answers. Most tables have none, and cost no style sheet."""
+    blank = [cell for cell in table.cells if cell.is_blank and not cell.unseen_words and not cell.sign()]
+    if is_rendered:
+        return bool(blank)
+    has_answers = any(cell.sign() for cell in table.cells)
+    suspects = [
+        cell
+        for cell in blank
+        if not any(icon.element.tag in ("svg", "img") for icon in cell.icons)
+        and (cell.icons or not has_answers)
+        and (cell.icons or cell.element.attr("class"))
+        and (table.rows or _follows_label(cell.element))
+    ]
+    if table.rows:
+        # Pages have many runs of boxes with empty ones among them.
+        suspects = [cell for cell in suspects if len(cell.parts()) <= _MOST_ICON_PARTS]
+        if len(suspects) < max(_FEWEST_GRID_ICONS, len(table.cells) / 3):
+            return False
+    return len(suspects) > 1 and _tell_rows_apart(suspects, table)
+
+
+def _tell_rows_apart(suspects: list[Cell], table: _Table) -> bool:
+    """An ornament is the same in each row, and a cell that is merely empty has the classes of the full ones."""
+    if table.rows:
+        rows = [row.cells for row in table.rows if len(row.cells) > 1]
+    else:
+        boxes = {parent_of(cell.element): None for cell in suspects}
+        boxes |= {beside: None for box in boxes if box for beside in (previous_element(box), next_element(box))}
+        rows = [child_elements(box) for box in boxes if box]
+    elements = {cell.element for cell in suspects}
+    for column in zip_longest(*rows):
+        looks = {_look_of(cell) for cell in column if cell in elements}
+        others = {_look_of(cell) for cell in column if cell and cell not in elements and not _is_heading(cell, rows)}
+        if len(looks - others) > 1 or (looks - others and others):
+            return True
+    return False
+
+
+def _look_of(cell: Element) -> tuple[str | None, ...]:
+    parts = islice(cell.iter_elements(include_self=True), _MOST_SIBLINGS)
+    return tuple(value for part in parts for value in (part.tag, part.attr("class"), _picture_in(part)))
+
+
+def _picture_in(part: Element) -> str | None:
+    return style if "url(" in (style := part.attr("style") or "") else None
+
+
+def _is_heading(cell: Element, rows: list[list[Element]]) -> bool:
+    return cell.tag == "th" or (cell.tag != "td" and cell in rows[0] and bool(cell.text.strip()))
+
+
+def _follows_label(cell: Element) -> bool:
+    return any(sibling.text.strip() for sibling in islice(cell.previous_siblings, _MOST_SIBLINGS))
+
+
+def _read_styles(document: Document, source: Source, tables: list[_Table]) -> tuple[str, ...]:
+    """Give the cells the icons that style sheets draw, and return the sheets to fetch if some stay empty."""
+    from crawlproject.page.restoring.marks.sheets import Sheets
+    from crawlproject.page.restoring.marks.styled import StyleReader
+
+    sheets = Sheets(document, source)
+    cells = [cell for table in tables for cell in table.cells if not cell.words]
+    reader = StyleReader(sheets.styles_of({part for cell in cells for part in cell.parts()}), sheets.rules)
+    for cell in cells:
+        # A cell itself may be hidden only until its tab or its screen size is chosen.
+        hidden = [part for part in cell.parts()[1:] if reader.is_hidden(part)]
+        unseen = {each for part in hidden for each in part.iter_elements(include_self=True)}
+        drawn = [icon for part in cell.parts() if part not in unseen and (icon := reader.read(part))]
+        cell.icons = [icon for icon in cell.icons if icon.element not in unseen and not (drawn and _is_mute(icon))]
+        cell.icons += drawn
+    return tuple(sheets.missing) if any(_may_be_styled(table, source.is_rendered) for table in tables) else ()
+
+
+def _is_mute(icon: Icon) -> bool:
+    return not (icon.signs or icon.answer)
 
 
 def _marks(cells: list[Cell]) -> list[tuple[Cell, Sign]]:
@@ -105,7 +219,7 @@ def _write(cell: Cell, sign: Sign) -> None:
     for icon in icons:
         if icon.element.tag == "img":
             icon.element.attrs[REPLACED_PICTURE] = ""
-        elif icon.element.tag != "svg":
+        elif icon.element.tag != "svg" and icon.element not in cell.boxes:
             icon.element.clear()
     if cell.words:
         for icon in icons:
