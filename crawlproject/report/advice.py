@@ -40,7 +40,9 @@ def notes_on(job: Job, results: Results) -> list[str]:
     notes = job.progress.notes + ([] if job.source else _crawling_notes(job, results))
     notes += _selector_notes(job, results) + field_notes(job) + _output_notes(job)
     if job.error_code == "storage_error":
-        notes.append(f"The pages so far are kept. Make room, then: crawlproject resume {job.id}")
+        is_full = any(word in (job.error_detail or "") for word in ("full", "space", "quota", "too large", "I/O"))
+        fix = "Make room" if is_full else "Mend the cause"
+        notes.append(f"The pages so far are kept. {fix}, then: crawlproject resume {job.id}")
     return notes
 
 

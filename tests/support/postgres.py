@@ -14,7 +14,7 @@ import pytest
 from tests.support.product import wait_until
 
 PASSWORD = "open-sesame"
-_NOBODY = 65534
+NOBODY = 65534
 
 
 def postgres_programs():
@@ -24,14 +24,15 @@ def postgres_programs():
     return initdb and Path(initdb).resolve().parent
 
 
-def _as_ordinary_user():
-    """What to put before a command. PostgreSQL refuses to run as root."""
+def as_nobody(reads_all=False):
+    """What to put before a command. PostgreSQL refuses to run as root. `reads_all` is for a Python in root's home."""
     if os.geteuid() != 0:
         return []
     if Path("/proc/self/uid_map").read_text().split()[2] == "1":
         # Root only in a user namespace, which has no other user to become.
-        return ["unshare", f"--map-user={_NOBODY}", f"--map-group={_NOBODY}"]
-    return ["setpriv", f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"]
+        return ["unshare", f"--map-user={NOBODY}", f"--map-group={NOBODY}"]
+    reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"] if reads_all else []
+    return ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", *reading]
 
 
 class Cluster:
@@ -40,12 +41,12 @@ class Cluster:
     def __init__(self, fsync=False):
         self._programs = postgres_programs()
         assert self._programs, "PostgreSQL is not installed; run: python -m tests.support.provision"
-        self._user = _as_ordinary_user()
+        self._user = as_nobody()
         self._fsync = "on" if fsync else "off"
         self._names = (f"store{number}" for number in itertools.count())
         self.folder = Path(tempfile.mkdtemp(prefix="pg", dir="/tmp"))
         if self._user[:1] == ["setpriv"]:
-            os.chown(self.folder, _NOBODY, _NOBODY)
+            os.chown(self.folder, NOBODY, NOBODY)
         options = "-D data -U crawler -A trust -E UTF8 --no-sync --locale=C --locale-provider=icu --icu-locale=en"
         command = [*self._user, self._programs / "initdb", *options.split()]
         subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)

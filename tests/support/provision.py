@@ -1,4 +1,4 @@
-"""Install the real parts that the tests use: Chromium, tinyproxy, PostgreSQL, front-end frameworks and the model."""
+"""Install the real parts that the tests use: Chromium, tinyproxy, PostgreSQL, PgBouncer, frameworks and the model."""
 
 import base64
 import hashlib
@@ -86,6 +86,7 @@ def install_programs():
         "chromium-headless-shell": shutil.which("chromium-headless-shell") or shutil.which("chrome-headless-shell"),
         "tinyproxy-bin": shutil.which("tinyproxy"),
         "postgresql": postgres_programs(),
+        "pgbouncer": shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer"),
     }
     missing = [package for package, path in found.items() if not path]
     if not missing:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from crawlproject.store.backends.postgres.connection import POOLED_ENDING
 from crawlproject.store.backends.postgres.leases import LeaseLock
 from crawlproject.store.backends.postgres.session import PostgresSession
 
@@ -25,9 +26,9 @@ class PostgresBackend(PostgresSession):
         """End the lease now if its holder has no connection. The server takes a moment to see one close."""
         for _ in range(_DISCONNECT_CHECKS):
             self.write_at_once(
-                """DELETE FROM leases WHERE name = ?
+                """DELETE FROM leases WHERE name = ? AND holder NOT LIKE ?
                    AND NOT EXISTS (SELECT 1 FROM pg_stat_activity WHERE application_name = holder)""",
-                (name,),
+                (name, f"%{POOLED_ENDING}"),
             )
             if not self.is_locked(name):
                 return

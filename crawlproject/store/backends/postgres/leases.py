@@ -29,7 +29,7 @@ class LeaseLock:
         taken = session.write_at_once(
             f"""INSERT INTO leases (name, holder, expires_at) VALUES (?, ?, {_EXPIRY})
                 ON CONFLICT (name) DO NOTHING RETURNING token""",
-            (name, session.session_name, self._seconds),
+            (name, session.holder_name, self._seconds),
         )
         if not taken:
             raise held_elsewhere(name)

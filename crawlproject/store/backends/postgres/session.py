@@ -14,14 +14,14 @@ import psycopg
 
 from crawlproject.records.errors import StorageError
 from crawlproject.store.backends.locks import LeaseLostError, TransactionLostError, lease_seconds
-from crawlproject.store.backends.postgres.connection import Connection, connect, migrate, server_name
+from crawlproject.store.backends.postgres.connection import POOLED_ENDING, Connection, connect, migrate, server_name
 from crawlproject.store.backends.postgres.parameters import number_placeholders
 
 _Step = Callable[[Connection], list[Any]]
 _RECONNECT_SECONDS = 0.1
 # A statement that loses its connection again and again may be the cause.
 _MOST_LOSSES = 3
-_BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0"
+_SNAPSHOT = ("ISOLATION LEVEL REPEATABLE READ READ ONLY", "SET LOCAL idle_in_transaction_session_timeout = 0")
 # A server that has come back without its last commits fails this too.
 _FENCE = "token = ? AND commits = ? AND expires_at > clock_timestamp()"
 _HOLDS = f"SELECT 1 FROM leases WHERE {_FENCE}"
@@ -54,6 +54,11 @@ class PostgresSession:
                 self.close()
                 raise
 
+    @property
+    def holder_name(self) -> str:
+        """Its `application_name` on the server, by which a lease knows it."""
+        return self.session_name + (POOLED_ENDING if self._connection.is_pooled else "")
+
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         step = partial(_fetch, sql, parameters)
         if self._in_transaction or sql.lstrip().startswith("SELECT"):
@@ -79,7 +84,7 @@ class PostgresSession:
         if self._in_transaction:
             yield
             return
-        begin = partial(_command, "BEGIN" if writes else _BEGIN_SNAPSHOT)
+        begin = partial(_begin, writes)
         self._run(begin)
         self._in_transaction, self._log = True, [(begin, [])] if writes else None
         try:
@@ -113,8 +118,8 @@ class PostgresSession:
             try:
                 self._connection.execute("COMMIT")
                 return True
-            except psycopg.Error:
-                if not (self._connection.closed and self.fences):
+            except psycopg.Error as error:
+                if not (self._connection.is_lost(error) and self.fences):
                     raise
         # The answer was lost, but the lease's count of commits tells what it was.
         token, commits = next(iter(self.fences.items()))
@@ -130,7 +135,7 @@ class PostgresSession:
                     rows = step(self._connection)
                     break
                 except psycopg.Error as error:
-                    is_transient = self._connection.closed or isinstance(error, psycopg.errors.DeadlockDetected)
+                    is_transient = self._connection.is_lost(error) or isinstance(error, psycopg.errors.DeadlockDetected)
                     if not is_transient or self._is_closed or losses == _MOST_LOSSES:
                         raise
                 self._replay(self._log if self._in_transaction else [])
@@ -147,8 +152,8 @@ class PostgresSession:
                 try:
                     self._connection = connect(self.url, self.session_name)
                     is_same = all(step(self._connection) == rows for step, rows in log)
-                except psycopg.Error:
-                    if not self._connection.closed or time.monotonic() - self._lost_at > self._patience:
+                except psycopg.Error as error:
+                    if not self._connection.is_lost(error) or time.monotonic() - self._lost_at > self._patience:
                         raise
                     time.sleep(_RECONNECT_SECONDS)
                     continue
@@ -174,8 +179,14 @@ def _command(sql: str, connection: Connection) -> list[Any]:
     return []
 
 
+def _begin(writes: bool, connection: Connection) -> list[Any]:
+    connection.begin(*(() if writes else _SNAPSHOT))
+    return []
+
+
 def _fetch(sql: str, parameters: Sequence[Any], connection: Connection) -> list[Any]:
-    cursor = connection.execute(number_placeholders(sql, len(parameters)), parameters, binary=True)
+    with connection.settings_applied():
+        cursor = connection.execute(number_placeholders(sql, len(parameters)), parameters, binary=True)
     return cursor.fetchall() if cursor.rownumber is not None else []
 
 
