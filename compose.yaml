@@ -1,4 +1,4 @@
-# A server, PostgreSQL and two nodes. Put POSTGRES_PASSWORD and CRAWLPROJECT_SECRET_KEY in a file named .env.
+# A server, PostgreSQL and two nodes. Put POSTGRES_PASSWORD, CRAWLPROJECT_SECRET_KEY and any other setting in .env.
 x-crawlproject: &crawlproject
   build: .
   restart: unless-stopped
@@ -7,7 +7,13 @@ x-crawlproject: &crawlproject
   depends_on:
     postgres:
       condition: service_healthy
+  extra_hosts:
+    # For a model or a proxy on the machine that runs Docker.
+    - host.docker.internal:host-gateway
+  env_file: .env
+  # These come before the file's.
   environment: &environment
+    CRAWLPROJECT_HOME: /data
     CRAWLPROJECT_DATABASE_URL: postgresql://crawlproject@postgres/crawlproject
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password}
     CRAWLPROJECT_SECRET_KEY: ${CRAWLPROJECT_SECRET_KEY:?choose a long random text}

@@ -32,6 +32,21 @@ def test_the_compose_file_fits_its_specification():
     assert published == ["127.0.0.1:8080:8080"]
 
 
+def test_every_documented_setting_is_passed_on_from_the_env_file():
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    documented = set(
+        re.findall(r"\b(?:CRAWLPROJECT_[A-Z_]*[A-Z]|[A-Z]+_PROXY|SSL_CERT_[A-Z]+|[A-Z]+_CA_BUNDLE)\b", manual)
+    )
+    assert {"CRAWLPROJECT_LLM_URL", "CRAWLPROJECT_API_KEY", "CRAWLPROJECT_ALLOW_NET", "HTTPS_PROXY"} < documented
+    layout = {"CRAWLPROJECT_HOME", "CRAWLPROJECT_DATABASE_URL", "CRAWLPROJECT_NODES"}
+    for service in (each for each in SERVICES.values() if "build" in each):
+        passed = set(documented) if service.get("env_file") == ".env" else set()
+        for name, value in service["environment"].items():
+            (passed.add if value is None or f"${{{name}" in value else passed.discard)(name)
+        assert documented - passed <= layout
+    assert "/.env" in (ROOT / ".gitignore").read_text().split()
+
+
 def test_the_dockerfile_copies_what_exists_and_installs_what_is_pinned():
     steps = [(step["instruction"], step["value"]) for step in dockerfile().structure]
     last = dict(steps)
@@ -58,7 +73,7 @@ def test_the_composed_services_run_a_job_through_the_loss_of_a_node(
         "CRAWLPROJECT_SECRET_KEY": "the same on every machine",
         "PGPASSWORD": "unused",
     }
-    assert set(shared) == set(SERVICES["node1"]["environment"])
+    assert {*shared, "CRAWLPROJECT_HOME"} == set(SERVICES["node1"]["environment"])
     product.environment |= shared | {"CRAWLPROJECT_LEASE_SECONDS": "3"}
     settings = {"SCRAPY_SETTINGS_MODULE": dockerfile().envs["SCRAPY_SETTINGS_MODULE"]}
     nodes = [
