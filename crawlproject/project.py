@@ -49,6 +49,16 @@ def export_settings() -> None:
     parser_worker_limit()  # So that a mistake is named before a job is made.
 
 
+def home_in_environment() -> str | None:
+    """Zyte runs a job as `nobody`, who cannot write the image's data folder, and gives it a HOME of its own."""
+    home = os.environ.get("CRAWLPROJECT_HOME")
+    if home and "SHUB_FIFO_PATH" in os.environ:
+        path = Path(home).expanduser().absolute()
+        if not os.access(next(filter(os.path.exists, (path, *path.parents))), os.W_OK):
+            return str(Path.home() / "crawlproject")
+    return home
+
+
 def parser_worker_limit() -> int | None:
     """From the environment alone, as the workers start before Scrapy's settings are loaded."""
     text = os.environ.get("CRAWLPROJECT_PARSER_WORKERS", "").strip()

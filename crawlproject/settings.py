@@ -5,6 +5,7 @@ The site spider adds its own components by itself, so yours can be listed withou
 
 import os
 
+from crawlproject.project import home_in_environment
 from crawlproject.version import __version__
 
 BOT_NAME = "crawlproject"
@@ -12,7 +13,7 @@ SPIDER_MODULES = ["crawlproject.spiders.site"]
 COMMANDS_MODULE = "crawlproject.commands"
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
-CRAWLPROJECT_HOME = os.environ.get("CRAWLPROJECT_HOME")
+CRAWLPROJECT_HOME = home_in_environment()
 CRAWLPROJECT_DATABASE_URL = os.environ.get("CRAWLPROJECT_DATABASE_URL")
 CRAWLPROJECT_WEBHOOK_SECRET = os.environ.get("CRAWLPROJECT_WEBHOOK_SECRET")
 CRAWLPROJECT_ALLOW_NET = os.environ.get("CRAWLPROJECT_ALLOW_NET")

@@ -52,6 +52,7 @@ _BASES: dict[str, dict[str, Any]] = {
         "crawlproject.extensions.progress.ProgressExtension": 0,
     },
 }
+_STAND_INS = {"sh_scrapy.extension.HubstorageExtension": "crawlproject.extensions.zyte.ZyteItems"}
 # These join Scrapy's and the user's.
 _ADDITIONS = {
     "DOWNLOAD_HANDLERS_BY_NAME": {
@@ -84,7 +85,9 @@ def install_components(settings: BaseSettings) -> None:
         # A platform's, such as Zyte's, stay. Not its spider middlewares, which would turn revalidation off.
         stock = getattr(default_settings, name)
         others = {} if name.startswith("SPIDER") else settings.getdict(name)
-        components = {path: value for path, value in others.items() if path not in stock} | components
+        components = {
+            _STAND_INS.get(path, path): value for path, value in others.items() if path not in stock
+        } | components
         # Each entry has the lowest priority, as Scrapy's own have, so that the user's win over them.
         settings.set(name, BaseSettings(components, "default"), "cmdline")
     for name, ours in _ADDITIONS.items():
