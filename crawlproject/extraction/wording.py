@@ -54,6 +54,7 @@ def singular_words(text: str) -> set[str]:
 @lru_cache(maxsize=8192)
 def key_of(words: str) -> str:
     """What is left of a phrase when number and spacing do not matter."""
+    words = f"number{words[2:]}" if words.startswith("no of ") else words
     return "".join(_SAME_AS.get(word) or singular(word) for word in words.split() if word not in ("of", "the"))
 
 

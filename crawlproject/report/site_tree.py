@@ -16,7 +16,6 @@ from crawlproject.urls import split
 
 # A folder's counts cover no more URLs than this, so that any job opens quickly.
 MOST_URLS = 150_000
-_MOST_WAYS_IN = 20
 _ORIGIN = re.compile(r"https?://[^/]*/")
 _SEGMENT = re.compile(r"[^/?#]*/")
 _FOLDER = re.compile(f"{_ORIGIN.pattern}(?:{_SEGMENT.pattern})*")
@@ -49,12 +48,11 @@ class Folder:
     def name_of(self, url: str) -> str:
         return unquote(url.removeprefix(self.prefix)) or "(the folder’s own page)"
 
-    def pattern(self, start_url: str) -> str:
-        """For `include` and `exclude`."""
+    def pattern(self, root: Folder) -> str:
+        """What matches its pages. It names the site only if the root holds several."""
         if "*" in self.prefix:
             return f"re:^{re.escape(self.prefix)}"
-        parts = split(self.prefix)
-        return f"{parts.path}*" if parts.site == split(start_url).site else self.prefix
+        return f"{split(self.prefix).path}*" if root.prefix else f"{self.prefix}*"
 
     @cached_property
     def _entries(self) -> tuple[list[Folder], list[SeenUrl]]:
@@ -78,28 +76,13 @@ def folder_at(browsing: Browsing, prefix: str, states: tuple[UrlState, ...]) -> 
 
 
 def root_folder(browsing: Browsing, states: tuple[UrlState, ...]) -> Folder:
+    return folder_of(browsing.urls_under("", states, MOST_URLS))
+
+
+def folder_of(urls: list[SeenUrl]) -> Folder:
     """The deepest folder that holds them all."""
-    urls = browsing.urls_under("", states, MOST_URLS)
     shared = _FOLDER.match(commonprefix([seen.url for seen in urls]))  # noqa: RUF071 (they are no file paths)
     return Folder(shared[0] if shared else "", urls)
-
-
-def ways_in(folder: Folder, parents: dict[str, str | None]) -> list[str]:
-    """Patterns for the pages that lead to a folder which neither the start page nor a sitemap links into.
-
-    `include` is a fence, so without them a crawl of that folder would find nothing.
-    """
-    if any(seen.parent_url is None or parents.get(seen.parent_url) is None for seen in folder.urls):
-        return []
-    passed: dict[str, None] = {}
-    for seen in folder.urls:
-        url = seen.parent_url
-        while url and parents.get(url) and url not in passed and not url.startswith(folder.prefix):
-            passed[url] = None
-            url = parents[url]
-        if len(passed) >= _MOST_WAYS_IN:
-            break
-    return [f"re:^{re.escape(url)}$" for url in passed]
 
 
 def trail_to(browsing: Browsing, parent_url: str | None, limit: int) -> list[str]:

@@ -20,7 +20,7 @@ from crawlproject.spec.parameter_groups import DATA_PARAMETERS, FETCH_PARAMETERS
 from crawlproject.store.backends.locks import FileLock, is_locked
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ExtractorFile
-from crawlproject.store.jobs.job_store import JobFilter
+from crawlproject.store.jobs.job_filter import JobFilter
 from crawlproject.store.output.replacing_file import ReplacingFile
 from crawlproject.store.pages.results import Item, Results
 from crawlproject.urls import split, typed_url

@@ -13,7 +13,8 @@ from crawlproject.records.jobs import Job
 from crawlproject.service.launch import with_project_defaults
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database
-from crawlproject.store.jobs.job_store import JobFilter, JobStore
+from crawlproject.store.jobs.job_filter import JobFilter
+from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.store.jobs.schedules import ScheduleStore
 from crawlproject.store.recrawls.config_fingerprints import ConfigFingerprints

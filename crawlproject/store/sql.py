@@ -31,6 +31,8 @@ class Dialect:
     bytewise: str
     # The table of `key` and `value` for a JSON object, which is one parameter.
     json_pairs: str
+    # The text under a key of the JSON object in a column.
+    json_value: str
 
     def indexed_by(self, index: str) -> str:
         """Follows a table's name, where SQLite would choose a worse index."""
@@ -55,6 +57,7 @@ SQLITE = Dialect(
     clustered="WITHOUT ROWID",
     bytewise="",
     json_pairs="json_each(?)",
+    json_value="json_extract({column}, '$.{key}')",
 )
 POSTGRES = Dialect(
     skip_locked="FOR UPDATE SKIP LOCKED",
@@ -66,6 +69,8 @@ POSTGRES = Dialect(
     clustered="",
     bytewise='COLLATE "C"',
     json_pairs="json_each_text(CAST(? AS JSON))",
+    # Its JSON cannot hold NUL.
+    json_value=r"(CAST(replace({column}, '\u0000', '\u0020') AS JSON) ->> '{key}')",
 )
 
 

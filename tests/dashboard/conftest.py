@@ -47,7 +47,7 @@ def crawled(server, shop, receiver):
     return f"/jobs/{job['id']}"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     """Not for the whole session: while Playwright runs, no other test could start an event loop."""
     expect.set_options(timeout=_PATIENCE_MS)
@@ -57,7 +57,7 @@ def browser():
         browser.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def signed_in(browser, server):
     page = browser.new_page(base_url=server.url, permissions=["clipboard-read", "clipboard-write"])
     page.set_default_timeout(_PATIENCE_MS)

@@ -27,7 +27,6 @@ def assert_usable(page):
     "path",
     [
         "/jobs",
-        "/schedules",
         "JOB?q=pot",
         "JOB/data",
         "JOB/how?url=/gone",
@@ -57,9 +56,19 @@ def test_the_form_is_usable_with_all_of_it_showing(tab, shop):
     button(tab, "See its pages first").click()
     tab.get_by_role("checkbox", name="guides/").check()
     tab.get_by_label("What to extract").fill("{")
-    button(tab, "Start crawl").click()
+    button(tab, "Save schedule").click()
     expect(tab.locator(".problem")).to_be_visible()
     assert_usable(tab)
+
+
+def test_the_pages_of_a_schedule_are_usable(tab, server, shop):
+    parameters = {"url": shop.url("/gone"), "cron": "0 3 29 2 *", "name": "Gone", "cookies": "a=b"}
+    path = f"/schedules/{server.api.post('/schedules', json=parameters).json()['id']}"
+    server.wait(server.api.post(f"{path}/run").json()["id"])
+    for view in ("/schedules", path, f"{path}/edit"):
+        assert tab.goto(view).ok
+        assert_usable(tab)
+    server.api.delete(path)
 
 
 def test_signing_in_is_usable(browser, server):

@@ -2,7 +2,9 @@ import pytest
 from starlette.datastructures import QueryParams
 
 from crawlproject.records.errors import InvalidParameterError
-from crawlproject.server.dashboard.forms import OPTIONS, parameters_of, what_to_extract
+from crawlproject.server.dashboard.form_errors import errors_worded_for
+from crawlproject.server.dashboard.form_options import OPTIONS
+from crawlproject.server.dashboard.forms import form_values, parameters_of, what_to_extract
 from crawlproject.server.dashboard.markdown import render_markdown
 from crawlproject.spec.job_spec import JobSpec
 
@@ -21,6 +23,8 @@ def no_model(monkeypatch):
         ("prix; disponibilité, and SKU", ["prix", "disponibilité", "SKU"]),
         (' {"a": "string"}', '{"a": "string"}'),
         ("date", ["date"]),
+        ("title, price (incl. tax), no. of reviews", ["title", "price (incl. tax)", "no. of reviews"]),
+        ("title: string, price", "title: string, price"),
         ("Auto", "auto"),
     ],
 )
@@ -43,15 +47,58 @@ def test_other_words_need_a_model(text, monkeypatch):
     [
         ("robots=false&robots=true&formats=&formats=markdown&scope=path&depth=&include=%0D%0A", {}),
         ("robots=false&formats=&depth=0", {"robots": False, "formats": [], "depth": "0"}),
-        ("job=/etc/job.json&urls=/etc/urls.txt", {}),
+        ("job=/etc/job.json", {}),
+        ("rows=records&formats=markdown", {"rows": "records", "formats": ["markdown"]}),
     ],
 )
 def test_only_offered_options_that_differ_from_the_defaults_are_given(form, parameters):
     assert parameters_of(QueryParams(form)) == parameters
 
 
+@pytest.mark.parametrize("model", ["", "http://127.0.0.1:9/v1"])
+@pytest.mark.parametrize(
+    ("rows", "text"),
+    [
+        *(("pages", text) for text in ("title, price", "price: number, tags: string[]", "auto")),
+        *(("records", text) for text in ("name, price: number", "auto")),
+        ("pages", '{\n  "type": "array",\n  "items": {\n    "type": "string"\n  }\n}'),
+    ],
+)
+def test_what_to_extract_is_shown_again_as_it_was_typed(rows, text, model, monkeypatch):
+    monkeypatch.setenv("CRAWLPROJECT_LLM_URL", model)
+    spec = JobSpec.parse(parameters_of(QueryParams({"url": "site.test", "rows": rows, "extract": text})))
+    assert spec.prompt is None
+    assert form_values(spec.given())["extract"] == text
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [
+        ("merge=true", "merge: there is no data to merge; fill in “What to extract”"),
+        ("rows=records", "rows: records need data; fill in “What to extract”"),
+        ("changes_only=true", "changes_only: there is nothing to compare with; type last under “Compare with”"),
+        ("changes_only=true&since=last&merge=true&extract=a", "changes_only: “Merge the data” gives one"),
+        ("render=never&wait_ms=5", "wait_ms: needs a browser; change “Browser” from never"),
+        ("rows=chunks&formats=text", "formats: with “Rows” set to chunks, text is"),
+        (
+            "wait_for=5 max_pages",
+            "wait_for: '5 max_pages' is not a CSS selector; to wait for a time, give “Extra wait”",
+        ),
+        ("urls=site.test/a", "url: fill in either this or “List of pages”"),
+        ("login=site.test&login_username=ann", "login_password: the password is missing"),
+        ("login=site.test&login_actions=[1]", "login_actions: "),
+        ("extract=price: numbr", "extract: 'price': 'numbr' is not a type"),
+    ],
+)
+def test_an_error_names_what_the_form_shows(form, message):
+    form = QueryParams(f"url=site.test&{form}")
+    with pytest.raises(InvalidParameterError) as refusal, errors_worded_for(form):
+        JobSpec.parse(parameters_of(form))
+    assert str(refusal.value).startswith(message)
+
+
 def test_every_parameter_of_a_crawl_has_a_field():
-    not_options = {"url", "instruction", "schema", "urls", "idempotency_key"}
+    not_options = {"url", "instruction", "schema", "idempotency_key"}
     parts_of_login = {"login_username", "login_password", "login_actions"}
     assert {option.name for option in OPTIONS} - parts_of_login == JobSpec.model_fields.keys() - not_options
 

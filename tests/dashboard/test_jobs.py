@@ -193,7 +193,7 @@ def test_edit_as_new_fills_the_form(tab, crawled, shop):
     tab.goto(crawled)
     link(tab, "Edit as new").click()
     expect(tab.get_by_label("Website")).to_have_value(shop.url())
-    expect(tab.locator("#snippets")).to_contain_text('"price": {}')
+    expect(tab.locator("#snippets")).to_contain_text('["title", "price"]')
     expect(tab.locator("#crawl .notice")).to_contain_text("webhook")
 
 

@@ -14,7 +14,8 @@ from crawlproject.records.language_models import ModelUsage
 from crawlproject.records.visits import Capture, Reading, Visit
 from crawlproject.store.jobs.consultations import ConsultationLog
 from crawlproject.store.jobs.extractions import Extractions
-from crawlproject.store.jobs.job_store import Idempotency, JobFilter, JobStore
+from crawlproject.store.jobs.job_filter import JobFilter
+from crawlproject.store.jobs.job_store import Idempotency, JobStore
 from crawlproject.store.jobs.model_answers import StoredAnswers
 from crawlproject.store.jobs.queue import JobQueue
 from crawlproject.store.journal import Journal

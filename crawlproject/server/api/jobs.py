@@ -8,11 +8,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Query, Response
 
 from crawlproject.records.errors import InvalidParameterError
-from crawlproject.records.jobs import Job, JobKind, JobStatus
+from crawlproject.records.jobs import Job
 from crawlproject.report.summary import job_details
 from crawlproject.server.api.shapes import JobList, JobShape, body_of
 from crawlproject.server.http.access import PREFIX
 from crawlproject.server.http.cursors import PositionQuery, next_cursor
+from crawlproject.server.http.job_lists import TheJobQuery
 from crawlproject.server.http.replies import json_reply
 from crawlproject.server.http.requests import JsonObject, TheJob, TheService
 from crawlproject.service.extracting import AGAIN_PARAMETERS
@@ -20,7 +21,6 @@ from crawlproject.service.jobs import RESUME_PARAMETERS
 from crawlproject.service.service import Service
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.spec.json_schema import check_only
-from crawlproject.store.jobs.job_store import JobFilter
 from crawlproject.store.pages.results import Results
 from crawlproject.store.sql import LAST_POSITION
 
@@ -48,17 +48,13 @@ def create_batch(service: TheService, body: JsonObject, idempotency_key: _Key = 
 @router.get("/jobs", response_model=JobList)
 def list_jobs(
     service: TheService,
-    status: JobStatus | None = None,
-    kind: JobKind | None = None,
+    query: TheJobQuery,
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     cursor: PositionQuery = LAST_POSITION,
 ) -> Response:
     """The newest first, from every entry point."""
-    # The store tells an interrupted job from a running one only as it reads it.
-    stored_status = "running" if status == "interrupted" else status
-    matching = JobFilter(statuses=(stored_status,) if stored_status else (), kinds=(kind,) if kind else ())
-    jobs = service.jobs.newest(limit + 1, matching, cursor)
-    shown = [job_resource(service, job) for job in jobs[:limit] if status in (None, job.status)]
+    jobs = query.jobs(service.database, limit + 1, cursor)
+    shown = [job_resource(service, job) for job in jobs[:limit]]
     return json_reply({"jobs": shown, "next_cursor": next_cursor(jobs, limit)})
 
 

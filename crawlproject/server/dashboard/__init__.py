@@ -2,10 +2,20 @@
 
 from fastapi import APIRouter, Depends
 
-from crawlproject.server.dashboard import explanation, history, jobs, new_crawl, results, schedules, sessions, views
+from crawlproject.server.dashboard import (
+    explanation,
+    history,
+    jobs,
+    new_crawl,
+    previews,
+    results,
+    schedules,
+    sessions,
+    views,
+)
 
 router = APIRouter()
 router.include_router(views.static_router)
 router.include_router(sessions.router)
-for part in (new_crawl, history, jobs, results, explanation, schedules):
+for part in (new_crawl, previews, history, jobs, results, explanation, schedules):
     router.include_router(part.router, dependencies=[Depends(sessions.require_session)])

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import hmac
 import secrets
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import Depends, Request, Response
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 
-from crawlproject.server.dashboard.views import go_to, page_router, view
+from crawlproject.server.dashboard.views import cookie_name, go_back, go_to, page_router, view
 from crawlproject.server.http.access import LINK_SECONDS, READING_METHODS, AccessControl
-from crawlproject.server.http.requests import TheAccess
+from crawlproject.server.http.requests import TheAccess, TheService
+from crawlproject.store.ended_sessions import end_session, has_ended
 
 router = page_router()
 
@@ -33,9 +36,19 @@ def sign_in_path(access: AccessControl) -> str:
     return f"/sign-in?token={access.token(_LINK_PURPOSE, LINK_SECONDS)}"
 
 
-async def require_session(request: Request, access: TheAccess) -> None:
-    if (session := _session(request, access)) is None:
-        raise HTTPException(401, "You are signed out. Sign in again in another tab, then reload this one.")
+def _session(request: Request, access: TheAccess, service: TheService) -> str | None:
+    """The cookie's value, if we signed it and it has not been signed out."""
+    session = request.cookies.get(cookie_name(request, "session"), "")
+    name, _, token = session.partition(".")
+    return session if access.is_token(token, f"session {name}") and not has_ended(service.database, name) else None
+
+
+_Session = Annotated[str | None, Depends(_session)]
+
+
+async def require_session(request: Request, session: _Session) -> None:
+    if session is None:
+        raise HTTPException(401, "You are signed out. Reload the page to sign in again.")
     # Only who can read the cookie, or one of our pages, knows this.
     request.state.csrf_token = expected = hashlib.sha256(f"csrf {session}".encode()).hexdigest()
     if request.method not in READING_METHODS:
@@ -46,10 +59,12 @@ async def require_session(request: Request, access: TheAccess) -> None:
 
 
 @router.get("/sign-in")
-def sign_in_page(request: Request, access: TheAccess, token: str | None = None, expired: bool = False) -> Response:
+def sign_in_page(
+    request: Request, access: TheAccess, session: _Session, token: str | None = None, expired: bool = False
+) -> Response:
     """A link is always answered with a redirect, which takes its token out of the address bar."""
-    if _session(request, access):
-        return go_to("/")
+    if session:
+        return _go_to_wanted_page(request)
     if token is not None:
         return _signed_in(request, access) if access.is_token(token, _LINK_PURPOSE) else go_to("/sign-in?expired=1")
     return view(request, "sign_in", problem="That link has expired. Use the API key instead." if expired else None)
@@ -62,28 +77,32 @@ def sign_in(request: Request, access: TheAccess, form: Form) -> Response:
     return view(request, "sign_in", 403, problem="That is not this server’s API key. Check it and try again.")
 
 
-@router.post("/sign-out", dependencies=[Depends(require_session)])
-def sign_out(request: Request) -> Response:
+@router.post("/sign-out")
+async def sign_out(request: Request, service: TheService, session: _Session) -> Response:
+    """The store remembers it, so that a copy of the cookie ends too, on every server."""
     reply = go_to("/sign-in")
-    reply.delete_cookie(_cookie_name(request))
+    if session:
+        await require_session(request, session)
+        name, expires, _ = session.split(".")
+        await asyncio.to_thread(lambda: end_session(service.database, name, int(expires)))
+        reply.delete_cookie(cookie_name(request, "session"))
     return reply
 
 
 def _signed_in(request: Request, access: AccessControl) -> Response:
     name = secrets.token_hex(16)
     session = f"{name}.{access.token(f'session {name}', _SESSION_SECONDS)}"
-    reply = go_to("/")
+    reply = _go_to_wanted_page(request)
     is_secure = request.url.scheme == "https"
-    reply.set_cookie(_cookie_name(request), session, _SESSION_SECONDS, secure=is_secure, httponly=True, samesite="lax")
+    reply.set_cookie(
+        cookie_name(request, "session"), session, _SESSION_SECONDS, secure=is_secure, httponly=True, samesite="lax"
+    )
     return reply
 
 
-def _session(request: Request, access: AccessControl) -> str | None:
-    session = request.cookies.get(_cookie_name(request), "")
-    name, _, token = session.partition(".")
-    return session if access.is_token(token, f"session {name}") else None
-
-
-def _cookie_name(request: Request) -> str:
-    # Browsers share a host's cookies among its ports, so two servers on one machine would sign each other out.
-    return f"crawlproject_session_{request.url.port or 0}"
+def _go_to_wanted_page(request: Request) -> Response:
+    wanted = request.cookies.get(cookie_name(request, "wanted"), "")
+    reply = go_back(unquote(wanted), "/")
+    if wanted:
+        reply.delete_cookie(cookie_name(request, "wanted"))
+    return reply

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -26,6 +27,7 @@ _POLICY = (
     "base-uri 'none'; frame-ancestors 'none'; img-src 'self'"
 )
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
+_WANTED_SECONDS = 3600
 
 static_router = APIRouter()
 
@@ -47,6 +49,11 @@ def go_to(path: str) -> Response:
     return RedirectResponse(path, 303, _HEADERS)
 
 
+def go_back(path: str, otherwise: str) -> Response:
+    """To a path that the browser sent, if it is one of ours."""
+    return go_to(path if path.startswith("/") and not path.startswith("//") else otherwise)
+
+
 def page_router() -> APIRouter:
     """A router whose failures are shown as pages."""
     return APIRouter(route_class=routes_that_answer(_failure_page))
@@ -55,8 +62,22 @@ def page_router() -> APIRouter:
 def _failure_page(failure: Failure, request: Request) -> Response:
     # A script gets the message instead, so that what was typed into a form stays there.
     if failure.status == 401 and "x-requested-with" not in request.headers:
-        return go_to("/sign-in")
+        return _go_to_sign_in(request)
     return view(request, "failure", failure.status, failure=failure)
+
+
+def _go_to_sign_in(request: Request) -> Response:
+    """The wanted page is kept in a cookie, as the user may come back by the printed link."""
+    reply = go_to("/sign-in")
+    if request.method == "GET":
+        wanted = quote(f"{request.url.path}?{request.url.query}".removesuffix("?"), safe="")
+        reply.set_cookie(cookie_name(request, "wanted"), wanted, _WANTED_SECONDS, httponly=True)
+    return reply
+
+
+def cookie_name(request: Request, purpose: str) -> str:
+    # Browsers share a host's cookies among its ports, so two servers on one machine would sign each other out.
+    return f"crawlproject_{purpose}_{request.url.port or 0}"
 
 
 @cache

@@ -6,6 +6,7 @@ from crawlproject.service.schedules.editing import (
     add_schedule,
     edit_schedule,
     scheduled_spec,
+    secrets_of,
     set_paused,
 )
 from crawlproject.service.schedules.firing import fire_due, run_now
@@ -19,5 +20,6 @@ __all__ = [
     "run_now",
     "schedule_data",
     "scheduled_spec",
+    "secrets_of",
     "set_paused",
 ]

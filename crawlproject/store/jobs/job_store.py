@@ -12,13 +12,14 @@ import orjson
 
 from crawlproject.records.errors import IdempotencyError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.records.extraction import Extractors
-from crawlproject.records.jobs import Job, JobKind, Outputs, Progress, Submission
+from crawlproject.records.jobs import Job, JobStatus, Outputs, Progress, Submission
 from crawlproject.store.backends.locks import Lock
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.deletion import PARTLY_DELETED, delete_job
+from crawlproject.store.jobs.job_filter import EVERY_JOB, JobFilter
 from crawlproject.store.jobs.workers import WorkerRegistry
 from crawlproject.store.pages.events import Events
-from crawlproject.store.sql import LAST_POSITION, insert, json_text, placeholders
+from crawlproject.store.sql import LAST_POSITION, insert, json_text
 
 _SELECT = """
     SELECT number, id, url, status, parameters, allowed_networks, outputs, progress,
@@ -31,22 +32,6 @@ _SELECT = """
 class Idempotency(NamedTuple):
     key: str
     request_digest: str
-
-
-class JobFilter(NamedTuple):
-    """Conditions on jobs. An empty field matches every job."""
-
-    statuses: tuple[str, ...] = ()
-    kinds: tuple[JobKind, ...] = ()
-    dialects: tuple[str, ...] = ()
-
-    def sql(self) -> tuple[str, list[str]]:
-        columns = zip(("status", "kind", "dialect"), self, strict=True)
-        conditions = [f"{column} IN ({placeholders(values)})" for column, values in columns if values]
-        return " AND ".join(conditions) or "TRUE", [value for values in self for value in values]
-
-
-EVERY_JOB = JobFilter()
 
 
 class JobStore:
@@ -127,12 +112,20 @@ class JobStore:
         self, limit: int, matching: JobFilter = EVERY_JOB, before: int = LAST_POSITION, skip: int = 0
     ) -> list[Job]:
         """`before` is the number of the last job that was read. An interrupted job matches as running."""
-        condition, values = matching.sql()
+        condition, values = matching.sql(self._database.dialect)
         order = "ORDER BY number DESC LIMIT ? OFFSET ?"
         return self.select(f"WHERE {condition} AND number < ? {order}", *values, before, limit, skip)
 
+    def newest_with_status(self, status: JobStatus | None, limit: int, matching: JobFilter, before: int) -> list[Job]:
+        """As `newest`, but running and interrupted jobs are told apart."""
+        if status not in ("running", "interrupted"):
+            return self.newest(limit, matching._replace(statuses=(status,)) if status else matching, before)
+        # Only its lock shows which a job is, and there are few of them.
+        marked = self.newest(LAST_POSITION, matching._replace(statuses=("running",)), before)
+        return [job for job in marked if job.status == status][:limit]
+
     def count(self, matching: JobFilter = EVERY_JOB) -> int:
-        condition, values = matching.sql()
+        condition, values = matching.sql(self._database.dialect)
         return int(self._database.value(f"SELECT count(*) FROM jobs WHERE {condition}", values))
 
     def ended_before(self, moment: float) -> Iterator[Job]:

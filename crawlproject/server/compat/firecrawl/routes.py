@@ -35,7 +35,7 @@ from crawlproject.server.http.cursors import PositionQuery
 from crawlproject.server.http.failures import Failure
 from crawlproject.server.http.replies import json_reply
 from crawlproject.server.http.requests import JsonObject, TheService, origin_of
-from crawlproject.store.jobs.job_store import JobFilter
+from crawlproject.store.jobs.job_filter import JobFilter
 from crawlproject.store.pages.results import Results
 from crawlproject.store.sql import LAST_POSITION
 

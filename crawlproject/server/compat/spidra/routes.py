@@ -37,7 +37,7 @@ from crawlproject.server.http.requests import JsonObject, TheService
 from crawlproject.service.extracting import retry_page
 from crawlproject.service.launch import nothing_to_scrape
 from crawlproject.service.pages.reading import page_at, page_count, rows_after
-from crawlproject.store.jobs.job_store import JobFilter
+from crawlproject.store.jobs.job_filter import JobFilter
 from crawlproject.store.pages.results import Results
 
 _CRAWLS = JobFilter(kinds=("crawl", "extract"), dialects=(API_NAME,))

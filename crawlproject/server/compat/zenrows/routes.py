@@ -24,7 +24,7 @@ from crawlproject.server.http.replies import content_of, content_reply, file_rep
 from crawlproject.server.http.requests import JsonObject, TheAccess, TheService, origin_of
 from crawlproject.service.preparing import queue_preparation, served_preparation
 from crawlproject.service.service import Service
-from crawlproject.store.jobs.job_store import JobFilter
+from crawlproject.store.jobs.job_filter import JobFilter
 from crawlproject.store.sql import LAST_POSITION
 
 _crawls = keyed_router("/v1/crawls", answer_for_crawl)

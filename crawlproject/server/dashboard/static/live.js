@@ -24,6 +24,11 @@ function renew(fresh) {
   followMore();
 }
 
+function renewFrom(page) {
+  page.querySelectorAll("[data-live]").forEach(renew);
+  Object.assign(document.body.dataset, page.body.dataset);
+}
+
 // Replacing an element under a click or a selection would undo it.
 function isInUse() {
   const { isCollapsed, anchorNode } = getSelection();
@@ -38,13 +43,12 @@ async function pollOnce() {
   // The last answer may have had only the top of the page.
   if (!page.body.dataset.poll) ({ page } = await request(address));
   if (isInUse() || address !== location.href) return;
-  page.querySelectorAll("[data-live]").forEach(renew);
-  body.dataset.poll = page.body.dataset.poll;
+  renewFrom(page);
 }
 
 async function poll() {
   while (document.body.dataset.poll) {
-    await pause(1000);
+    await pause(document.body.dataset.idle ? 3000 : 1000);
     if (document.hidden || !document.body.dataset.poll) continue;
     try {
       await pollOnce();
@@ -57,20 +61,24 @@ async function poll() {
 
 for (const form of document.querySelectorAll("form[data-instant]")) {
   const search = debounced(async (isOvertaken) => {
-    const address = `${form.action}?${new URLSearchParams(new FormData(form))}`;
+    const address = `${form.action}?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`;
     try {
       const { page } = await request(address);
       if (isOvertaken()) return;
       history.replaceState(null, "", address);
-      page.querySelectorAll("[data-live]").forEach(renew);
-      document.body.dataset.poll = page.body.dataset.poll;
+      renewFrom(page);
     } catch (error) {
       toast(error.message);
     }
   });
   form.addEventListener("input", search);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    search();
+  });
   // Words may have been typed before this script loaded.
-  if (form.q.value !== form.q.defaultValue) search();
+  const isChanged = (field) => (field.matches("option") ? field.selected && field.value && !field.defaultSelected : field.value !== field.defaultValue);
+  if ([...form.querySelectorAll("input, select option")].some(isChanged)) search();
 }
 
 poll();

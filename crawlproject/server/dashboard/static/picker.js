@@ -1,50 +1,39 @@
-// The tree of "See its pages first". Each box has its folder's pattern, then those of the pages that lead to it.
+// The boxes of a preview. They write the Keep field and are ticked by what it holds, so the two cannot disagree.
 
+const NOT = "not:";
 const patternsOf = (box) => JSON.parse(box.dataset.patterns);
-const linesOf = (field) => field.value.split("\n").map((line) => line.trim()).filter(Boolean);
 const parentOf = (box) => box.closest("ul").closest("li")?.querySelector(":scope > .line input");
 
-// What this script put into each field, so that it takes out nothing that was typed.
-const written = { include: [], exclude: [], keep: [] };
+export const linesOf = (field) => field.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
-function write(form, name, patterns) {
-  const field = form.elements[name];
-  const typed = linesOf(field).filter((line) => !written[name].includes(line));
-  field.value = [...new Set([...typed, ...patterns])].join("\n");
-  written[name] = patterns;
-}
-
-function writePatterns(form, boxes) {
-  const included = boxes.filter((box) => box.checked && !parentOf(box)?.checked).map(patternsOf);
-  const excluded = boxes.filter((box) => !box.checked && parentOf(box)?.checked).map(patternsOf);
-  const folders = (chosen) => chosen.map(([pattern]) => pattern);
-  write(form, "include", included.flat());
-  write(form, "exclude", folders(excluded));
-  // The pages that only lead to a folder are read, and not returned.
-  write(form, "keep", included.some((patterns) => patterns.length > 1) ? folders(included) : []);
-  const parts = [included.length && `Include ${folders(included).join(", ")}`, excluded.length && `Exclude ${folders(excluded).join(", ")}`];
-  const summary = document.getElementById("picked");
-  if (summary) summary.textContent = parts.filter(Boolean).join(" · ");
-  form.dispatchEvent(new Event("input"));
-}
-
-function onTick(form, tree, ticked) {
-  const boxes = [...tree.querySelectorAll("input")];
-  for (const box of ticked.closest("li").querySelectorAll("input")) box.checked = ticked.checked;
-  // Exclude wins over include, so nothing inside an excluded folder can be had.
-  for (const box of boxes) {
-    const parent = parentOf(box);
-    box.disabled = Boolean(parent && (parent.disabled || (!parent.checked && parentOf(parent)?.checked)));
+export function showTicks(keep, holder) {
+  const lines = new Set(linesOf(keep));
+  const excepted = new Set();
+  for (const box of holder.querySelectorAll("input")) {
+    const [patterns, parent] = [patternsOf(box), parentOf(box)];
+    // An exception wins, so nothing inside an unticked folder can be had.
+    box.disabled = excepted.has(parent);
+    if (box.disabled || lines.has(NOT + patterns[0])) excepted.add(box);
+    box.checked = !excepted.has(box) && (parent?.checked || patterns.every((pattern) => lines.has(pattern)));
   }
-  writePatterns(form, boxes);
 }
 
-export function clearPicked(form) {
-  writePatterns(form, []);
+// The lines that none of these boxes stands for.
+export function linesBeside(keep, boxes) {
+  const own = new Set([...boxes].flatMap(patternsOf).flatMap((pattern) => [pattern, NOT + pattern]));
+  return linesOf(keep).filter((line) => !own.has(line));
 }
 
-export function watchTree(form, holder) {
-  holder.addEventListener("change", ({ target }) => onTick(form, holder, target));
+function writeTick(keep, box) {
+  const others = linesBeside(keep, box.closest("li").querySelectorAll("input"));
+  const isLikeParent = box.checked === Boolean(parentOf(box)?.checked);
+  const own = isLikeParent ? [] : patternsOf(box).map((pattern) => (box.checked ? pattern : NOT + pattern));
+  keep.value = [...others, ...own].join("\n");
+}
+
+// The form hears of a tick after this has, and so reads the new patterns.
+export function watchBoxes(keep, holder) {
+  holder.addEventListener("input", ({ target }) => writeTick(keep, target));
   holder.addEventListener("click", ({ target }) => {
     if (!target.matches("button.twisty")) return;
     const list = target.closest("li").querySelector("ul");

@@ -3,6 +3,18 @@
 export class Refusal extends Error {}
 
 export async function request(url, form) {
+  try {
+    return await requestOnce(url, form);
+  } catch (error) {
+    if (error.status !== 403 || !form?.elements.csrf_token) throw error;
+  }
+  // The user has signed in again since this page was made, so its forms have the old session's token.
+  const token = (await requestOnce("/")).page.querySelector('[name="csrf_token"]').value;
+  for (const field of [form.elements.csrf_token, ...document.getElementsByName("csrf_token")]) field.value = token;
+  return requestOnce(url, form);
+}
+
+async function requestOnce(url, form) {
   const options = form ? { method: "POST", body: new URLSearchParams(new FormData(form)) } : {};
   let reply, page;
   try {
@@ -13,9 +25,11 @@ export async function request(url, form) {
   }
   if (reply.ok) return { page, url: reply.url };
   const message = page.getElementById("failure")?.textContent;
-  if (message && reply.status < 500) throw new Refusal(message);
+  if (message && reply.status < 500) throw Object.assign(new Refusal(message), { status: reply.status });
   throw new Error(message ?? `The server answered with status ${reply.status}. Its log says why.`);
 }
+
+export const element = (tag, textContent, more) => Object.assign(document.createElement(tag), { textContent }, more);
 
 let toastTimer;
 

@@ -22,7 +22,7 @@ from crawlproject.server.http.cursors import cursor_number, cursor_text, next_cu
 from crawlproject.server.mcp.replies import json_reply, leading, note, shrunk
 from crawlproject.server.mcp.tool import READS_STORE, Arguments, Call, CrawlId, Cursor, tool
 from crawlproject.server.mcp.views import CrawlView
-from crawlproject.store.jobs.job_store import JobFilter
+from crawlproject.store.jobs.job_filter import JobFilter
 from crawlproject.store.pages.results import Results
 from crawlproject.store.sql import LAST_POSITION
 
