@@ -34,7 +34,7 @@ def options_of(form: QueryParams) -> dict[str, Any]:
     """All but what to extract, where it differs from the defaults."""
     parameters: dict[str, Any] = {name: text for name in ("url", "instruction") if (text := _text(form, name))}
     # Records and chunks have no formats by default, so there any tick counts.
-    defaults = {"formats": []} if form.get("rows", "pages") != "pages" else {}
+    defaults: dict[str, Any] = {"formats": []} if form.get("rows", "pages") != "pages" else {}
     for option in OPTIONS:
         if option.name in form and (value := _value(form, option)) not in (
             "",

@@ -34,6 +34,7 @@ def form_page(request: Request, service: TheService, like: str | None = None, sc
 
 
 def form_view(request: Request, parameters: Mapping[str, Any], **context: Any) -> Response:
+    context = {"lacks_secrets": False, "schedule": None, "stored_secrets": [], **context}
     return view(
         request,
         "new_crawl",
@@ -41,7 +42,7 @@ def form_view(request: Request, parameters: Mapping[str, Any], **context: Any) -
         groups=OPTION_GROUPS,
         has_model=has_language_model(),
         preview_fields=PREVIEW_FIELDS,
-        **{"lacks_secrets": False, "schedule": None, "stored_secrets": []} | context,
+        **context,
     )
 
 

@@ -54,7 +54,7 @@ def listed_fields(text: str) -> dict[str, str | None]:
 
 def schema_of_fields(fields: dict[str, str | None]) -> dict[str, Any]:
     """Raises ValueError for an unknown type."""
-    properties = {name: from_shorthand(kind, name, 1) if kind else {} for name, kind in fields.items()}
+    properties: dict[str, Any] = {name: from_shorthand(kind, name, 1) if kind else {} for name, kind in fields.items()}
     return {"type": "object", "properties": properties}
 
 
