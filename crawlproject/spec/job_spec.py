@@ -116,7 +116,7 @@ class JobSpec(BaseModel):
     schema: DataSchema = Field(  # type: ignore[assignment]
         None,
         validate_default=True,
-        description="Each page's data: a JSON Schema, fields such as 'title, price', or auto to let the kind of page decide.",
+        description="Each page's data: a JSON Schema, fields such as 'title, price', or auto for the usual ones.",
     )
     selectors: FieldSelectors = Field(None, description="A CSS or XPath selector for each field of the data.")
     prompt: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)] | None = Field(

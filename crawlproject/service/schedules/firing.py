@@ -82,7 +82,7 @@ def _queue_run(database: Database, schedule: Schedule) -> Job:
     last = _job_if_kept(database, schedule.last_job)
     if last and not last.has_ended:
         raise JobRunningError(f"the schedule's job {last.id} has not ended; wait for it, or stop it")
-    spec = with_settings_applied(JobSpec.parse(schedule.parameters | _secrets(database, schedule)))
+    spec = with_settings_applied(JobSpec.stored(schedule.parameters | _secrets(database, schedule)))
     if baseline := _baseline(database, schedule):
         compared = spec.model_copy(update={"since": baseline})
         # After an edit, or once that run was resumed, the last like job takes its place.
