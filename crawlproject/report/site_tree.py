@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from operator import attrgetter
 from os.path import commonprefix
 from urllib.parse import unquote
 
 from crawlproject.records.jobs import UrlState
 from crawlproject.store.pages.browsing import Browsing, SeenUrl
-from crawlproject.urls import split
+from crawlproject.urls import split, without_query
 
 # A folder's counts cover no more URLs than this, so that any job opens quickly.
 MOST_URLS = 150_000
@@ -83,6 +85,20 @@ def folder_of(urls: list[SeenUrl]) -> Folder:
     """The deepest folder that holds them all."""
     shared = _FOLDER.match(commonprefix([seen.url for seen in urls]))  # noqa: RUF071 (they are no file paths)
     return Folder(shared[0] if shared else "", urls)
+
+
+def folders_apart(root: Folder, urls: Iterable[str]) -> list[Folder]:
+    """The largest folders below the root that hold these URLs and none of its own."""
+    taken = {prefix for seen in root.urls for prefix in _prefixes(seen.url)}
+    below = (url for url in urls if url.startswith(root.prefix))
+    apart = (next((prefix for prefix in _prefixes(url) if prefix not in taken), None) for url in below)
+    return [Folder(prefix, []) for prefix in dict.fromkeys(apart) if prefix]
+
+
+def _prefixes(url: str) -> Iterator[str]:
+    """Each folder that it is in, from the top. The page itself counts as the last."""
+    parts = split(without_query(url))
+    return accumulate((f"{name}/" for name in parts.path.removesuffix("/").split("/")[1:]), initial=f"{parts.origin}/")
 
 
 def trail_to(browsing: Browsing, parent_url: str | None, limit: int) -> list[str]:

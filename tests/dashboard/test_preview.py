@@ -80,6 +80,22 @@ def test_unticking_a_listing_loses_nothing_behind_it_and_typed_patterns_stay(tab
     assert job["parameters"]["keep"] == ["/unseen/*", "/*", "not:/page/*"]
 
 
+def test_a_tick_brings_in_no_version_that_was_not_counted(tab, server, serve):
+    names = ["pots", "seeds", "soil", "tools"]
+    text = "<p>What a gardener should know about {0}, how to keep {0} in winter, and where to buy {0}.</p>"
+    routes = {
+        f"{folder}/{name}": page(name, body=f"{text.format(name)}<p>In {folder}.</p>")
+        for folder in ("/docs", "/docs/v2")
+        for name in names
+    }
+    open_form(tab, serve({"/": page("Home", *routes), **routes}).url())
+    see_pages(tab)
+    box(tab, "docs/ 4 pages").check()
+    expect(tab.locator("#patterns")).to_contain_text("/docs/*, not:/docs/v2/*")
+    button(tab, "Start crawl").click()
+    assert paths_of(server, finished_job(tab, server)) == [f"/docs/{name}" for name in names]
+
+
 def test_the_preview_shows_what_an_instruction_would_choose(tab, blog):
     open_form(tab, blog.url())
     tab.get_by_label("What pages do you want?").fill("Everything under /posts/")

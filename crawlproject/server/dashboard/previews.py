@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import Request, Response
 
 from crawlproject.records.jobs import Job, UrlState
-from crawlproject.report.site_tree import MOST_URLS, folder_of
+from crawlproject.report.site_tree import MOST_URLS, folder_of, folders_apart
 from crawlproject.server.dashboard.form_errors import errors_worded_for
 from crawlproject.server.dashboard.form_options import LOGIN_FIELDS
 from crawlproject.server.dashboard.forms import options_of
@@ -52,18 +52,16 @@ async def preview(request: Request, service: TheService, job: TheJob) -> Respons
 
 
 def _picker(request: Request, service: Service, job: Job, outline: dict[str, Any]) -> Response:
-    passed_over = Results(service.database, job).records("skipped", "not_relevant", limit=MOST_URLS)
+    results = Results(service.database, job)
+    passed_over = results.records("skipped", "not_relevant", limit=MOST_URLS)
     urls = Browsing(service.database, job).urls_under("", _REACHABLE, MOST_URLS)
+    root = folder_of(urls + [SeenUrl(record.url, record.state, record.parent_url) for record in passed_over])
+    # `keep` would bring in other versions and languages, which the counts leave out.
+    other_editions = results.records("skipped", "other_version_or_language", limit=MOST_URLS)
+    editions = [folder.pattern(root) for folder in folders_apart(root, (record.url for record in other_editions))]
     folders = {each["name"]: each for each in outline["sections"] if each["source"] == "folder"}
     groups = [each for each in outline["sections"] if each["source"] != "folder"]
     # A template such as /posts/* may be just the folder again.
     sizes = {f"{name}*": each["pages"] for name, each in folders.items()}
     groups += [each for each in outline["templates"] if sizes.get(each["name"]) != each["pages"]]
-    return view(
-        request,
-        "parts/preview",
-        job=job,
-        root=folder_of(urls + [SeenUrl(record.url, record.state, record.parent_url) for record in passed_over]),
-        folder_sections=folders,
-        groups=groups,
-    )
+    return view(request, "parts/preview", job=job, root=root, editions=editions, folder_sections=folders, groups=groups)

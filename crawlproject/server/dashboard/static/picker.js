@@ -4,6 +4,8 @@ const NOT = "not:";
 const patternsOf = (box) => JSON.parse(box.dataset.patterns);
 const parentOf = (box) => box.closest("ul").closest("li")?.querySelector(":scope > .line input");
 
+const editionsOf = (box) => JSON.parse(box.closest("[data-editions]").dataset.editions);
+
 export const linesOf = (field) => field.value.split("\n").map((line) => line.trim()).filter(Boolean);
 
 export function showTicks(keep, holder) {
@@ -21,6 +23,7 @@ export function showTicks(keep, holder) {
 // The lines that none of these boxes stands for.
 export function linesBeside(keep, boxes) {
   const own = new Set([...boxes].flatMap(patternsOf).flatMap((pattern) => [pattern, NOT + pattern]));
+  for (const pattern of boxes.length ? editionsOf(boxes[0]) : []) own.add(NOT + pattern);
   return linesOf(keep).filter((line) => !own.has(line));
 }
 
@@ -28,7 +31,10 @@ function writeTick(keep, box) {
   const others = linesBeside(keep, box.closest("li").querySelectorAll("input"));
   const isLikeParent = box.checked === Boolean(parentOf(box)?.checked);
   const own = isLikeParent ? [] : patternsOf(box).map((pattern) => (box.checked ? pattern : NOT + pattern));
-  keep.value = [...others, ...own].join("\n");
+  const lines = [...others, ...own];
+  // A folder's pattern would also bring in its other versions and languages.
+  const isAskedFor = (edition) => lines.some((line) => line.endsWith("/*") && line !== edition && edition.startsWith(line.slice(0, -1)));
+  keep.value = [...lines, ...editionsOf(box).filter(isAskedFor).map((edition) => NOT + edition)].join("\n");
 }
 
 // The form hears of a tick after this has, and so reads the new patterns.
