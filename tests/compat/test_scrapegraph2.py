@@ -92,8 +92,8 @@ def test_a_model_that_fails_is_no_success(client, serve, model, monkeypatch):
 
     monkeypatch.setattr(model, "script", refuse)
     url, formats = serve({"/": ware_page(3)}).url(), [sgai.JsonFormatConfig(prompt="All", schema=SCHEMA)]
-    assert client.extract("All", html=ware_page(3)).error == "HTTP 424: HTTP 402: No credit"
-    assert client.scrape(url, formats=formats).error == "HTTP 424: HTTP 402: No credit"
+    assert client.extract("All", html=ware_page(3)).error == "HTTP 424: model_rejected: HTTP 402: No credit"
+    assert client.scrape(url, formats=formats).error == "HTTP 424: model_rejected: HTTP 402: No credit"
     done = crawl(client, url, formats=[*formats, sgai.MarkdownFormatConfig()])
     [failed] = data_of(client.crawl.pages(done.id)).data
     assert (failed.status, list(failed.scrape.results), list(failed.scrape.errors)) == (

@@ -3,6 +3,7 @@
 import json
 import re
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -123,6 +124,24 @@ def test_a_model_that_thinks_gets_the_room_for_it(model, thinking, wasted, is_re
     asked = client(model(reasoning_model(thinking, is_refused)))
     assert [asked.ask(QUESTION) for _ in range(4)] == [{"a": 1}] * 4
     assert asked.usage.calls == 4 + wasted
+
+
+def test_a_plan_that_is_cut_off_is_an_error_and_not_replaced_by_an_open_question(model):
+    model(lambda request: completion("", "length") if request.is_plan else {"data": {"answer": "Weaver B1"}})
+    assert crawlproject.extract(ware_page(1), prompt="The weaver").extraction_error["code"] == "model_cut_off"
+
+
+def test_a_plan_that_an_earlier_release_stored_is_not_asked_for_again(model):
+    endpoint = model([{"a": 1}, {"a": 2}])
+    stored = {}
+    cache = SimpleNamespace(
+        recall=stored.get,
+        record=lambda key, answer, cost: stored.update({key: answer}),
+        findings=lambda server: None,
+        save_findings=lambda server, findings: None,
+    )
+    assert client(endpoint, cache=cache).ask(QUESTION._replace(schema=None)) == {"a": 1}
+    assert client(endpoint, cache=cache).ask(QUESTION) == {"a": 1}
 
 
 def test_a_reached_output_limit_fails_only_its_question(model):

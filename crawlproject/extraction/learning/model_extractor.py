@@ -29,6 +29,7 @@ _SAMPLES = 2
 _SAMPLES_FOR_MERGE = 25
 _MOST_TEMPLATES = 64
 _SMALLEST_PIECE = 1000
+_LACK_OF_ROOM = ("model_cut_off", "model_input_too_long")
 
 
 class ModelExtractor:
@@ -97,7 +98,8 @@ class ModelExtractor:
                 question = questions.plan_question(self._prompt, order.schema, self._is_for_records)
                 answer = await self._model.aask(question)
             except ModelError as error:
-                if error.is_lasting:
+                # One open question is no stand-in for the fields of a plan that only lacked room.
+                if error.is_lasting or (order.schema is None and error.code in _LACK_OF_ROOM):
                     raise
         return plan_from(answer, order.schema)
 
@@ -133,8 +135,9 @@ class ModelExtractor:
             return
         try:
             checked_values = await self._ask_about(template, url, on_page, unsettled)
-        except ModelError:
-            if is_due:
+        except ModelError as error:
+            # A look at a page's new parts is optional, but an outage must not end those looks unnoticed.
+            if is_due or (error.is_lasting and error.code != "model_call_cap"):
                 raise
             template.asks_about_new_parts = False
             return

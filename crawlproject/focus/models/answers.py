@@ -53,7 +53,7 @@ async def answer_question(question: ModelQuestion, model: LanguageModel | None) 
     try:
         answer = await model.aask(Question(rules, orjson.dumps(material).decode(), _SCHEMA, check=_check))
     except ModelError as error:
-        return {"note": f"The language model chose no sections ({error.code}), so words and structure decided."}
+        return {"note": f"The language model chose no sections ({error}), so words and structure decided."}
     topic = [text[:60] for text in answer.get("topic") or []][:_MOST_TOPIC_WORDS]
     return {name: answer.get(name) or [] for name in _NUMBER_LISTS} | {"topic": topic}
 

@@ -44,7 +44,8 @@ def answer(failure: Failure, request: Request) -> Response:
     status, kind = _ERRORS.get(failure.status, (failure.status, failure.code))
     kind = "auth_invalid_key" if status == 401 and KEY_HEADER in request.headers else kind
     # The reference has `error`, and the SDKs show only `detail`.
-    body = {"error": {"type": kind, "message": failure.detail}, "detail": failure.detail}
+    detail = f"{kind}: {failure.detail}" if status == 424 else failure.detail
+    body = {"error": {"type": kind, "message": failure.detail}, "detail": detail}
     return json_reply(body, status, failure.headers)
 
 
