@@ -1,101 +1,128 @@
-"""Check that the cost of reading a repetitive input grows no faster than its size.
+"""Measure what each run of a recrawl adds to the store, on 500 pages of the PostgreSQL manual.
 
-Each case runs at one size and at eight times that. The ratio of the CPU times is 8 if the cost is linear, and 64 if
-it is quadratic.
+The site answers in one of four ways: with ETags; without; and without, with a token or a time in each page that is new
+for each request. The first runs are left out, as the store also holds the latest one whole. PostgreSQL is vacuumed
+after each run, as autovacuum would do in an hour. At the end, the rows of the second run are compared with its output.
 """
 
 from __future__ import annotations
 
 import argparse
+import os
+import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator
+import tempfile
+import threading
+import zlib
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
-import turbohtml
+import orjson
 
-from crawlproject import convert
-from crawlproject.extraction.page import extract_page
-from crawlproject.markdown.main_content import select_content
-from crawlproject.net.robots import RobotsRules
-from crawlproject.page.listings import read_listing
-from crawlproject.page.parsing import parse_as
-from crawlproject.records.content import Source
-from crawlproject.spec.schemas import checked_schema
-from tests.support.repetitive_inputs import pages, robots_files
+from benchmarks.conditions import clean_environment, require_isolation
+from benchmarks.manuals import CONCURRENCY, SITES, check_installed
+from crawlproject.store.database import Database
+from crawlproject.store.jobs.job_store import JobStore
+from crawlproject.store.pages.results import Results
+from tests.support.postgres import Cluster
 
-SMALL, FACTOR = 1000, 8
-LARGEST_RATIO = 24
-# Below this the ratio is mostly noise.
-SHORTEST_SECONDS = 0.05
-SITE = "https://site.test/"
-
-LISTING_UNITS = ("[", "](", "![", "](\\", "](\\(", "<", "<!--", "<a>", "<a b='", "&", " ", "\n", "```\n")
-SELECTION_UNITS = ("<div><h2>Related posts</h2><p>a</p></div>", "<p><a href=a><img src=a></a></p>b")
-EXTRACTION_UNITS = (
-    "<div class=price>$5",
-    "<p>Price: <b>$5</b></p>",
-    "<div itemscope itemprop=a><b itemprop=name>x</b></div>",
-    "<li class=item><a href=/a><img src=a>A</a><b>$5</b>",
-    '<script>a = {"a": [</script>',
-    "<tr><th>Brand<td>",
-)
-SCHEMA = checked_schema({"price": float, "brand": str, "items": [{"name": str}]})
+PAGES = 500
+FIRST_RUNS = 4
+RUNS_A_YEAR = 24 * 365
+KINDS = ("etag", "plain", "token", "time")
 
 
-def to_markdown(html: str) -> object:
-    return convert(html, SITE, main_content=False, formats=["markdown", "text", "chunks"])
+class Manual(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.kind = kind
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
 
 
-def select(html: str) -> object:
-    return select_content(turbohtml.parse(html), None)
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Manual
 
+    def do_GET(self) -> None:
+        file = SITES["postgresql"][1] / Path(self.path).name
+        status, body = (200, file.read_bytes()) if file.is_file() else (404, b"")
+        headers = {"Content-Type": "text/html; charset=utf-8"}
+        if self.server.kind == "etag":
+            headers["ETag"] = f'"{zlib.crc32(body):x}"'
+            if self.headers["If-None-Match"] == headers["ETag"]:
+                status, body = 304, b""
+        elif self.server.kind == "token":
+            body = body.replace(
+                b"</head>", f'<meta name="csrf-token" content="{os.urandom(16).hex()}"></head>'.encode()
+            )
+        elif self.server.kind == "time":
+            footer = f"<footer>Page generated on {datetime.now(UTC):%Y-%m-%d %H:%M:%S}</footer></body>"
+            body = body.replace(b"</body>", footer.encode())
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
 
-def extract(html: str) -> object:
-    return extract_page(parse_as("html", Source(SITE, html.encode(), "text/html")), SCHEMA, None)
-
-
-def list_pages(text: str) -> object:
-    return read_listing(Source(f"{SITE}llms.txt", text.encode(), ""))
-
-
-def match_robots(text: str) -> object:
-    return RobotsRules(text.encode(), "crawlproject").allows(SITE + "a" * 100_000)
-
-
-def cases(count: int) -> Iterator[tuple[str, Callable[[str], object], str]]:
-    for name, html in pages(count).items():
-        yield f"Markdown: {name}", to_markdown, html
-    for unit in SELECTION_UNITS:
-        yield f"main content: {unit}", select, unit * count
-    for unit in EXTRACTION_UNITS:
-        yield f"extraction: {unit}", extract, "<h1>x</h1><table>" + unit * count
-    for start in ("", "<urlset>"):
-        for unit in LISTING_UNITS:
-            yield f"sitemap: {start}{unit!r}", list_pages, start + unit * 20 * count
-    for name, text in robots_files(2 * count).items():
-        yield f"robots.txt: {name}", match_robots, text
-
-
-def seconds(read: Callable[[str], object], text: str) -> float:
-    """The better of two runs, as the first may load code."""
-    times = []
-    for _ in range(2):
-        started = time.process_time()
-        read(text)
-        times.append(time.process_time() - started)
-    return min(times)
+    def log_message(self, format: str, *values: object) -> None:
+        pass
 
 
 def main() -> int:
-    argparse.ArgumentParser(prog="python -m benchmarks.growth", description=__doc__).parse_args()
-    failures = 0
-    for (name, read, small), (_, _, large) in zip(cases(SMALL), cases(FACTOR * SMALL), strict=True):
-        cost = seconds(read, large)
-        ratio = cost / max(seconds(read, small), 1e-6)
-        is_too_steep = cost > SHORTEST_SECONDS and ratio > LARGEST_RATIO
-        failures += is_too_steep
-        print(f"{cost:6.3f} s {ratio:5.1f}x  {name}{'  GROWS TOO FAST' * is_too_steep}")
-    return 1 if failures else 0
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.growth", description=__doc__)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--stores", nargs="+", choices=("sqlite", "postgres"), default=("sqlite", "postgres"))
+    parser.add_argument("--runs", type=int, default=12, help="measured runs (default: 12)")
+    options = parser.parse_args()
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    check_installed(["postgresql"])
+    require_isolation()
+    print("| Store | Site | Bytes a page and run | MB a year, hourly | Old run is whole |\n|---|---|---|---|---|")
+    results = []
+    for store in options.stores:
+        with ExitStack() as stack:
+            cluster = stack.enter_context(closing(Cluster())) if store == "postgres" else None
+            for kind in options.kinds:
+                growth, is_whole = measure(kind, cluster and cluster.new_database(), options.runs)
+                print(f"| {store} | {kind} | {growth / PAGES:,.0f} | {growth * RUNS_A_YEAR / 1e6:,.0f} | {is_whole} |")
+                results.append(is_whole)
+    return 0 if all(results) else 1
+
+
+def measure(kind: str, url: str | None, runs: int) -> tuple[float, bool]:
+    """The bytes that a run adds, and whether an old run still gives the rows that it wrote."""
+    with tempfile.TemporaryDirectory() as folder, closing(Manual(kind)) as site:
+        home = Path(folder, "home")
+        command = [sys.executable, "-m", "crawlproject", "crawl", f"http://127.0.0.1:{site.server_port}/index.html"]
+        command += ["-q", "--since", "last", "--max-pages", str(PAGES), "--concurrency", str(CONCURRENCY)]
+        environment = clean_environment(str(home)) | {"CRAWLPROJECT_DATABASE_URL": url or ""}
+        sizes, second = [], b""
+        for run in range(FIRST_RUNS + runs):
+            output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
+            second = output if run == 1 else second
+            sizes.append(size_of(home, url))
+        with Database(home, url) as database:
+            *_, job, _ = JobStore(database).newest(len(sizes))
+            rows = [item.row() for item in Results(database, job).items()]
+    return (sizes[-1] - sizes[FIRST_RUNS - 1]) / runs, rows == list(map(orjson.loads, second.splitlines()))
+
+
+def size_of(home: Path, url: str | None) -> int:
+    if url is None:
+        return sum(file.stat().st_size for file in home.glob("crawlproject.db*"))
+    with Database(home, url) as database:
+        database.vacuum()
+        return int(database.value("SELECT pg_database_size(current_database())"))
 
 
 if __name__ == "__main__":

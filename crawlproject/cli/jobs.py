@@ -18,6 +18,7 @@ from crawlproject.report.summary import job_details, summary
 from crawlproject.service.jobs import export_job, stop_job
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
+from crawlproject.store.key_check import warn_of_other_key
 from crawlproject.store.pages.results import Results
 from crawlproject.text.formatting import counted
 from crawlproject.text.terminal import printable
@@ -32,6 +33,7 @@ def jobs_command(parser: Parser, arguments: list[str]) -> int:
     if not 1 <= options.limit <= _MOST_JOBS:
         parser.error(f"--limit must be from 1 to {_MOST_JOBS:,}")
     with Database() as database:
+        warn_of_other_key(database)
         jobs = JobStore(database).newest(options.limit)
         details = [job_details(job, Results(database, job)) for job in jobs] if options.json else []
     if options.json:

@@ -30,6 +30,8 @@ _COMMANDS = {
     "extract": ("extracting", "Extract data from a job's stored pages, as a new job that fetches nothing."),
     "prepare": ("extracting", "Learn and store a site's extractors from a few example pages."),
     "delete": ("jobs", "Delete a job and its stored pages."),
+    "backup": ("maintenance", "Write the whole store, with its keys, to one file. The store may be in use."),
+    "restore": ("maintenance", "Fill an empty store from a backup, on SQLite or PostgreSQL."),
     "prune": ("maintenance", "Delete the jobs that are past retention, and compact old recrawls."),
     "schedule": ("scheduling", "Add, edit, list and remove jobs that run by the clock."),
     "webhooks": ("webhooks", "Show a job's webhook deliveries, send them again, or print the signing secret."),

@@ -19,6 +19,7 @@ from crawlproject.spec.arguments import parameters_from_arguments
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.store.jobs.schedules import ScheduleStore
+from crawlproject.store.key_check import warn_of_other_key
 from crawlproject.store.output.replacing_file import is_stream
 from crawlproject.store.sql import LAST_POSITION
 from crawlproject.text.formatting import counted
@@ -67,6 +68,7 @@ def _add(parser: Parser, arguments: list[str]) -> None:
     timetable = Timetable.parse(options.cron, options.time_zone or "UTC")
     spec, outputs = schedules.scheduled_spec(parameters), _outputs(parser, options)
     with Database() as database:
+        warn_of_other_key(database)
         schedule = schedules.add_schedule(database, spec, timetable, options.name, options.allow_net, outputs, False)
         _show(database, schedule, options.json, "It runs while `crawlproject serve` does.")
 
@@ -108,6 +110,7 @@ def _outputs(parser: Parser, options: Namespace) -> Outputs | None:
 
 def _list(as_json: bool) -> None:
     with Database() as database:
+        warn_of_other_key(database)
         found = ScheduleStore(database).all()
         if as_json:
             print_json([schedules.schedule_data(database, schedule) for schedule in found])

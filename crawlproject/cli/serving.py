@@ -13,6 +13,8 @@ from collections.abc import Iterable
 from crawlproject.cli.parser import Parser
 from crawlproject.records.errors import CrawlProjectError, InvalidParameterError, exit_status_for
 from crawlproject.service.options import ServiceOptions
+from crawlproject.store.database import Database
+from crawlproject.store.key_check import adopt_key, require_own_key, warn_of_other_key
 
 _DEFAULTS = ServiceOptions()
 _DAY_SECONDS = 86_400
@@ -42,6 +44,9 @@ def serve_command(parser: Parser, arguments: list[str]) -> int:
             nodes=tuple(nodes),
         )
     )
+    if not options.adopt_key:
+        require_own_key(service.database)
+    adopt_key(service.database)
     # First, or a new key would be made and never shown.
     listener = _listen(options.host, options.port)
     access = AccessControl.open(service.database, options.new_key)
@@ -69,6 +74,7 @@ def _read_options(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     add_retention_option(parser, "keep them")
     parser.add_argument("--node", action="append", default=[], metavar="URL", help="a scrapyd node; may be repeated")
     parser.add_argument("--new-key", action="store_true", help="replace the API key, and show the new one")
+    parser.add_argument("--adopt-key", action="store_true", help="start although the store's secret key is lost")
     options = parser.read(arguments)
     for name in ("max_active", "max_queued"):
         if getattr(options, name) <= 0:
@@ -127,6 +133,8 @@ def mcp_command(parser: Parser, arguments: list[str]) -> int:
     parser.add_allow_net("let jobs and webhooks reach this private network")
     options = parser.read(arguments)
     start_log()
+    with Database() as database:
+        warn_of_other_key(database)
     # A read of standard input cannot be cancelled, and jobs go on without this process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 

@@ -14,6 +14,7 @@ from crawlproject.crawling.parsers.pool import ParserPool
 from crawlproject.crawling.publishing.open_outputs import OpenOutputs
 from crawlproject.crawling.publishing.pipelines import Kept, Pipelines
 from crawlproject.crawling.publishing.publisher import Publisher
+from crawlproject.crawling.recrawl.archiving import archive_earlier_runs
 from crawlproject.crawling.recrawl.config_fingerprint import Access, save_fingerprint
 from crawlproject.crawling.run_parts import RunParts
 from crawlproject.crawling.visit_recorder import VisitRecorder
@@ -54,6 +55,8 @@ class JobRun:
     """Claims the job, and has the database and the pool until `close`."""
 
     owns_job = True
+    # A server's worker does that itself, once it has written the output.
+    archives_on_close = True
     # These are there once `crawl` has begun.
     rules: LinkRules
     access: Access
@@ -171,6 +174,8 @@ class JobRun:
         self.outputs.close_all()
         try:
             self._end()
+            if self.owns_job and self.archives_on_close:
+                archive_earlier_runs(self.database, self.job)
         finally:
             self.database.close()
 

@@ -18,6 +18,7 @@ from crawlproject.records.language_models import ModelEndpoint
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ready_extractors
 from crawlproject.store.jobs.job_store import Idempotency, JobStore
+from crawlproject.store.key_check import warn_of_other_key
 from crawlproject.store.output.job_outputs import redirected, with_earlier_files
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ def store_job(
     sites = [*spec.start_urls, source.progress.start_url or source.url] if source else spec.start_urls
     submission, source_id = submission or Submission(spec.kind), source.id if source else None
     outputs = with_earlier_files(outputs)
+    if spec.has_credentials or spec.webhook:
+        warn_of_other_key(database)
     with database.transaction():
         job = JobStore(database).create(
             spec.start_urls[0],

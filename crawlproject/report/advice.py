@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from crawlproject.records import shortfall
 from crawlproject.records.content import NO_CONTENT_LEFT
 from crawlproject.records.jobs import START_ERRORS, Job, UrlRecord
-from crawlproject.report.field_health import broken_clause, field_notes
+from crawlproject.report.field_health import field_notes
 from crawlproject.report.reasons import REASONS
 from crawlproject.store.output.replacing_file import partial_path
 from crawlproject.store.pages.results import Results
@@ -48,20 +49,7 @@ def notes_on(job: Job, results: Results) -> list[str]:
 
 def shortfall_of(job: Job) -> str | None:
     """One sentence on why a completed job's result cannot be trusted, for callers who see no exit status."""
-    if job.status != "completed" or not job.exit_status:
-        return None
-    progress = job.progress
-    causes = [
-        progress.failed > progress.gone and f"{counted(progress.failed - progress.gone, 'page')} failed",
-        progress.partial and f"{counted(progress.partial, 'page')} could be loaded only in part",
-        any("error" in sitemap for sitemap in progress.sitemaps) and "a sitemap could not be read",
-        job.has_hit_default_limit and "it reached the default limit of pages",
-        progress.held_removals and "removals were held back",
-        progress.extraction_failures and f"the data of {counted(progress.extraction_failures, 'page')} is unfinished",
-        broken_clause(job),
-        progress.has_partial_source and "the job that it extracts from lacks pages",
-    ]
-    return f"The result is incomplete: {', '.join(cause for cause in causes if cause) or 'its file was not written'}."
+    return f"The result is incomplete: {shortfall.shortfall_of(job)}." if job.verdict == "incomplete" else None
 
 
 def _selector_notes(job: Job, results: Results) -> list[str]:
@@ -82,7 +70,7 @@ def _output_notes(job: Job) -> list[str]:
             f"The next run removes them if it finds the same; or now: crawlproject resume {job.id} --accept-removals"
         )
     if job.status in ("completed", "stopped") and job.outputs.format != "markdown":
-        cause = broken_clause(job) or "this run lacks pages"
+        cause = shortfall.broken_clause(job) or "this run lacks pages"
         notes += [
             f"{path} was left as it was, because {cause}. Its rows are in {partial_path(Path(path))}."
             for path in job.outputs.kept or ()

@@ -41,12 +41,6 @@ def percentage(share: float) -> str:
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
-def broken_clause(job: Job) -> str:
-    names = list(job.progress.broken_fields)
-    listed = ", ".join(names[:_MOST_NOTES]) + (" and others" if names[_MOST_NOTES:] else "")
-    return f"the fields {listed} are broken" if names[1:] else f"the field {listed} is broken" if names else ""
-
-
 def field_notes(job: Job) -> list[str]:
     """What broke, with examples, and what to do."""
     progress = job.progress

@@ -12,6 +12,7 @@ from crawlproject.records.errors import InvalidParameterError, JobNotFoundError,
 from crawlproject.records.jobs import Job
 from crawlproject.service.launch import with_project_defaults
 from crawlproject.spec.job_spec import JobSpec
+from crawlproject.store.archives.writing import archive_before
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_filter import JobFilter
 from crawlproject.store.jobs.job_store import JobStore
@@ -52,11 +53,17 @@ def apply_retention(database: Database, ended_before: float, is_dry_run: bool = 
                 yield Expired(job, "running")
 
 
+def archive_old_runs(database: Database, is_dry_run: bool = False) -> int:
+    """Each recrawl archives a few runs before it. This does all that are left, and returns how many."""
+    recrawls = ConfigFingerprints(database).latest_recrawls(with_scheduled=True)
+    return sum(archive_before(database, job, is_dry_run=is_dry_run) for job in recrawls)
+
+
 def _needed_by_schedules(database: Database) -> set[str]:
     needed: set[str | None] = set()
     for schedule in ScheduleStore(database).all():
         _, last, success, _ = ScheduleRuns(database, schedule).health()
-        needed |= {schedule.last_job, schedule.baseline_job, last and last.id, success and success.id}
+        needed |= {schedule.last_job, schedule.baseline_job, *(run.id for run in (last, success) if run)}
         with suppress(InvalidParameterError):
             digest = fingerprint_of(with_project_defaults(JobSpec.stored(schedule.parameters))).parameters
             own = success and ConfigFingerprints(database).of(success)
@@ -67,7 +74,7 @@ def _needed_by_schedules(database: Database) -> set[str]:
 
 def _next_baselines(database: Database) -> set[str]:
     """A crawl that has been run with `since` is taken to be run that way again, as by the system's cron."""
-    recrawls = ConfigFingerprints(database).latest_recrawls()
+    recrawls = ConfigFingerprints(database).latest_recrawls(with_scheduled=False)
     return {each.id for job in recrawls for each in (job, *next_baselines(database, job))}
 
 

@@ -28,17 +28,20 @@ class Database:
     Every failure, such as a full disk or a server that stays away, is raised as StorageError.
     """
 
-    def __init__(self, home: Path | None = None, url: str | None = None) -> None:
+    def __init__(self, home: Path | None = None, url: str | None = None, backend: SqliteBackend | None = None) -> None:
+        """With `backend`, it is that database and not the store."""
         self.home = home or data_folder()
-        self.url = url or os.environ.get("CRAWLPROJECT_DATABASE_URL") or None
+        self.url = None if backend else url or os.environ.get("CRAWLPROJECT_DATABASE_URL") or None
         try:
             # Crawled pages may be private.
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StorageError(f"cannot use the data folder {self.home}: {error.strerror}") from error
-        self._backend: Backend = _postgres(self.url) if self.url else SqliteBackend(self.home)
+        self._backend: Backend = _postgres(self.url) if self.url else backend or SqliteBackend(self.home)
         self.dialect = POSTGRES if self.url else SQLITE
         self.name = self._backend.name
+        # The archived jobs that were last read through this connection, by their number and revision.
+        self.archive_copies: dict[tuple[int, int], Database] = {}
 
     def reopened(self) -> Database:
         """Another connection to the same store. This one may be closed."""
@@ -55,6 +58,10 @@ class Database:
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._backend.execute_many(sql, rows)
 
+    def batches(self, sql: str, size: int) -> Iterator[list[Any]]:
+        """The rows of a SELECT, without holding them all. Call it in a snapshot."""
+        return self._backend.batches(sql, size)
+
     def transaction(self, writes: bool = True) -> AbstractContextManager[None]:
         """A nested transaction is part of the outer one. A transaction that does not write sees a snapshot."""
         return self._backend.transaction(writes)
@@ -64,6 +71,13 @@ class Database:
         """A transaction that waits for every other of this name, so that what it has read stays true."""
         with self.transaction():
             self._backend.lock_transaction(name)
+            yield
+
+    @contextmanager
+    def bulk_transaction(self, name: str) -> Iterator[None]:
+        """As `exclusive`, for more rows than memory holds. It fails if its connection is lost."""
+        with self.exclusive(name):
+            self._backend.forgo_replay()
             yield
 
     def lock(self, name: str) -> Lock:
@@ -80,7 +94,13 @@ class Database:
     def release_free_space(self) -> None:
         self._backend.release_free_space()
 
+    def vacuum(self) -> None:
+        """Give back the space of deleted rows, or on PostgreSQL make it reusable without waiting for autovacuum."""
+        self._backend.vacuum()
+
     def close(self) -> None:
+        while self.archive_copies:
+            self.archive_copies.popitem()[1].close()
         self._backend.close()
 
     def __enter__(self) -> Self:

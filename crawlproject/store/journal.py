@@ -77,7 +77,7 @@ class Journal:
     def recall(self, key: str) -> Visit:
         [row] = self._database.query(
             f"""SELECT {whole_columns("visits", Visit._fields)}
-                FROM visits {joined_with_bodies(self._database, "visits")}
+                FROM visits {joined_with_bodies(self._database.dialect, "visits")}
                 WHERE job = ? AND visits.key = ?""",
             (self._job.number, key),
         )

@@ -17,6 +17,9 @@ from cryptography.fernet import Fernet, InvalidToken
 
 from crawlproject.records.errors import InvalidParameterError, StorageError
 
+KEY_FILE = "secret.key"
+KEY_VARIABLE = "CRAWLPROJECT_SECRET_KEY"
+
 
 def seal(home: Path, secrets: dict[str, Any]) -> bytes:
     return _cipher(home).encrypt(orjson.dumps(secrets))
@@ -28,7 +31,7 @@ def unseal(home: Path, sealed: bytes) -> dict[str, Any]:
     except InvalidToken:
         raise InvalidParameterError(
             "cookies: the job's cookies, headers or login were stored under another key; "
-            "set the same CRAWLPROJECT_SECRET_KEY on every machine, or give them again"
+            f"put back {home / KEY_FILE}, set the same {KEY_VARIABLE} on every machine, or give them again"
         ) from None
 
 
@@ -48,15 +51,15 @@ def unseal_object(home: Path, sealed: str | bytes) -> Any:
 
 def keyed_digest(home: Path, message: bytes) -> str:
     """Without the key, it can be neither made nor checked against guesses."""
-    return hmac.new(_secret(home), message, "sha256").hexdigest()
+    return hmac.new(secret_key(home), message, "sha256").hexdigest()
 
 
 def _cipher(home: Path) -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(_secret(home)).digest()))
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(secret_key(home)).digest()))
 
 
-def _secret(home: Path) -> bytes:
-    return os.environ.get("CRAWLPROJECT_SECRET_KEY", "").encode() or _key_file(home / "secret.key")
+def secret_key(home: Path) -> bytes:
+    return os.environ.get(KEY_VARIABLE, "").encode() or _key_file(home / KEY_FILE)
 
 
 def _key_file(path: Path) -> bytes:

@@ -33,6 +33,10 @@ class Dialect:
     json_pairs: str
     # The text under a key of the JSON object in a column.
     json_value: str
+    # Gives the name and the type of each column of a table, which is its one parameter.
+    columns: str
+    # Makes a table's new rows get numbers above its one parameter.
+    last_number: str
 
     def indexed_by(self, index: str) -> str:
         """Follows a table's name, where SQLite would choose a worse index."""
@@ -58,6 +62,8 @@ SQLITE = Dialect(
     bytewise="",
     json_pairs="json_each(?)",
     json_value="json_extract({column}, '$.{key}')",
+    columns="SELECT name, type FROM pragma_table_info(?)",
+    last_number="UPDATE sqlite_sequence SET seq = ? WHERE name = '{table}'",
 )
 POSTGRES = Dialect(
     skip_locked="FOR UPDATE SKIP LOCKED",
@@ -71,6 +77,9 @@ POSTGRES = Dialect(
     json_pairs="json_each_text(CAST(? AS JSON))",
     # Its JSON cannot hold NUL.
     json_value=r"(CAST(replace({column}, '\u0000', '\u0020') AS JSON) ->> '{key}')",
+    columns="""SELECT attname::TEXT, format_type(atttypid, NULL) FROM pg_attribute
+               WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
+    last_number="SELECT setval(pg_get_serial_sequence('{table}', 'number'), ?)",
 )
 
 

@@ -194,7 +194,7 @@ def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_a
     site.routes = healthy | {"/ce": Answer(status=403)}
     assert run() == (False, ["new"] * 6)
     assert len(read_rows(f"{output}.partial")) == 5
-    problem = "1 page could not be read; the earlier output was left in place"
+    problem = "1 page failed"
     wait_until(lambda: f"ended as incomplete: {problem}" in server.log and receiver.types.count("completed") == 2)
     assert receiver.types[-2:] == ["incomplete", "completed"]
     alarm = receiver.posts[-2].event["data"]
@@ -230,6 +230,7 @@ def test_a_server_fires_a_schedule_and_compares_each_run_with_its_last(server, s
     ticking = server.api.post("/schedules", json={"url": site.url(), "cron": "* * * * * *"}).json()
     wait_until(lambda: server.api.get(f"/schedules/{ticking['id']}").json()["last_job"])
     assert server.api.post(f"/schedules/{ticking['id']}/pause").json()["paused"]
+    server.wait("last")
     assert (
         json.loads(product.run("schedule", "list", "--json").stdout) == server.api.get("/schedules").json()["schedules"]
     )

@@ -26,6 +26,7 @@ from crawlproject.crawling.claiming import claim_job
 from crawlproject.crawling.job_run import JobRun
 from crawlproject.crawling.parsers.memory import tune_memory
 from crawlproject.crawling.parsers.pool import ParserPool
+from crawlproject.crawling.recrawl.archiving import archive_earlier_runs
 from crawlproject.project import project_settings, users_module
 from crawlproject.records.errors import CodedError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.records.jobs import Job
@@ -77,12 +78,14 @@ class Worker:
         if (claimed := self._claim(job)) is None:
             return
         spider, run = claimed
+        run.archives_on_close = False
         try:
             with suppress(Exception):  # It has failed the job.
                 await start_crawl(self._process, self._process.create_crawler(spider), run)
         finally:
             run.close()
         write_served_output(self._database, job, ran_here=True)
+        archive_earlier_runs(self._database, job)
         self._is_worn = job.error_code == "internal_error" or self._pool.backlog > 0 or _is_heavy()
 
     def _claim(self, job: Job) -> tuple[type[Spider], JobRun] | None:

@@ -112,8 +112,13 @@ def secrets_of(database: Database, schedule: Schedule) -> dict[str, Any]:
 def _change_parameters(
     database: Database, schedule: Schedule, changes: dict[str, Any], check_remote: Callable[[JobSpec], None] | None
 ) -> None:
-    secrets = secrets_of(database, schedule)
-    before = schedule.parameters | secrets
+    try:
+        before = schedule.parameters | secrets_of(database, schedule)
+    except InvalidParameterError:
+        # Their key is lost, and this edit gives them again.
+        if not changes.keys() & {*SECRET_PARAMETERS, "webhook"}:
+            raise
+        before = schedule.parameters
     replaced = {*changes, *(("url", "urls") if changes.get("url") or changes.get("urls") else ())}
     kept = {key: value for key, value in before.items() if key not in replaced}
     # An unknown name is passed on, to be refused.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,12 @@ class SqliteBackend:
         with self._translating_errors():
             self._connection.executemany(sql, rows)
 
+    def batches(self, sql: str, size: int) -> Iterator[list[Any]]:
+        with self._translating_errors():
+            cursor = self._connection.execute(sql)
+            while batch := cursor.fetchmany(size):
+                yield batch
+
     @contextmanager
     def transaction(self, writes: bool = True) -> Iterator[None]:
         if writes:
@@ -56,6 +62,9 @@ class SqliteBackend:
     def lock_transaction(self, name: str) -> None:
         """A transaction that writes has the whole file to itself already."""
 
+    def forgo_replay(self) -> None:
+        """No connection can be lost."""
+
     def lock(self, name: str) -> FileLock:
         return FileLock(self._home, name)
 
@@ -68,6 +77,8 @@ class SqliteBackend:
     def release_free_space(self) -> None:
         with self._translating_errors():
             self._connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+
+    vacuum = release_free_space
 
     def close(self) -> None:
         self._connection.close()
@@ -109,3 +120,21 @@ class SqliteBackend:
         except sqlite3.DatabaseError as error:
             hint = "; the disk may be full" if "disk I/O" in str(error) else ""
             raise StorageError(f"cannot use the data folder {self._home}: {error}{hint}") from error
+
+
+class TemporaryBackend(SqliteBackend):
+    """An empty store that ends with its connection, and checks no foreign keys. It is in memory until it is large."""
+
+    def __init__(self, home: Path, script: str = "", *functions: Callable[..., Any]) -> None:
+        """`script` changes its schema, and may call the functions by their names."""
+        self._script = script
+        self._functions = functions
+        super().__init__(home)
+
+    def _connect(self) -> None:
+        with self._translating_errors():
+            self._connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+            for function in self._functions:
+                self._connection.create_function(function.__name__, -1, function)
+            schema = "".join(sql for _, sql in migrations_after(0, "sqlite", self.name))
+            self._connection.executescript(f"PRAGMA cache_size = -32768; BEGIN; {schema} {self._script} COMMIT;")

@@ -6,6 +6,7 @@ from typing import Any
 
 from crawlproject.records.errors import StorageError
 from crawlproject.records.jobs import Job
+from crawlproject.store.archives.archive import Archive
 from crawlproject.store.backends.disk_reserve import DiskReserve, may_be_full_disk, with_remedy
 from crawlproject.store.database import Database
 from crawlproject.store.pages.bodies import Bodies
@@ -48,6 +49,7 @@ def delete_job(database: Database, job: Job) -> None:
 def _delete_at_once(database: Database, job: Job) -> None:
     with database.transaction():
         IndexCatalog(database, job).drop()
+        Archive(database, job).drop()
         Bodies(database, job).delete_with_job()
 
 

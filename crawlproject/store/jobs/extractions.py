@@ -9,6 +9,7 @@ from crawlproject.records.pages import Row
 from crawlproject.records.row_splitting import NO_RECORDS
 from crawlproject.records.templates import PlainData
 from crawlproject.scope.keys import url_key
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.bodies import Bodies
@@ -30,6 +31,8 @@ class Extractions:
 
     def save(self, visit_key: str, extraction: Extraction, is_retried: bool = False) -> Extraction:
         """Returns the extraction that is now stored. One that the user retried is replaced only by another retry."""
+        if is_retried:
+            JobTables(self._database, self._job).unpack()
         place = (self._job.number, visit_key)
         save = self._database.dialect.upsert("extractions", ("job", "key"), ("extraction", "is_retried"))
         if self._database.query(
@@ -50,6 +53,7 @@ class Extractions:
         """
         numbers = (self._job.number, source.number)
         with self._bodies.held():
+            JobTables(self._database, source).unpack()
             copied = self._database.query(
                 f"""INSERT INTO urls (job, {_URL_COLUMNS}) SELECT ?, {_URL_COLUMNS}
                     FROM urls WHERE job = ? AND (item <= ? OR reason = ?) RETURNING visit_key, parent_url""",

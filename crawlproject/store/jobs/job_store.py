@@ -13,6 +13,7 @@ import orjson
 from crawlproject.records.errors import IdempotencyError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.records.extraction import Extractors
 from crawlproject.records.jobs import Job, JobStatus, Outputs, Progress, Submission
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.backends.locks import Lock
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.deletion import PARTLY_DELETED, delete_job
@@ -149,11 +150,13 @@ class JobStore:
         """Mark the job as run by this process. Raises JobRunningError if another has it, or has had it."""
         self.check_whole(job)
         lock = self.lock(job)
-        is_news = not job.complete
+        is_news, has_ended = not job.complete, job.has_ended
         job.status = "running"
         job.finished_at = job.stop_reason = job.error_code = job.error_detail = None
         try:
             with self._database.transaction():
+                if has_ended:
+                    JobTables(self._database, job).unpack()
                 # A stop that was asked of a queued job still holds; one that was asked of an earlier run does not.
                 if not self._database.query(
                     """UPDATE jobs SET stop_requested = stop_requested AND status = 'queued', allowed_networks = ?

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crawlproject.records.errors import JobRunningError
 from crawlproject.records.jobs import Job, JobKind, JobStatus
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 
@@ -48,6 +49,7 @@ class JobQueue:
             if (status := self._jobs.find(job.id).status) in ("queued", "running"):
                 raise JobRunningError(f"job {job.id} is {status} already")
             self._jobs.check_whole(job)
+            JobTables(self._database, job).unpack()
             self._database.query(
                 """UPDATE jobs SET status = 'queued', queue = ?, stop_requested = FALSE, finished_at = NULL,
                                    crashes = 0, verdict = NULL

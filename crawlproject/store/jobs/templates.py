@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from crawlproject.records.jobs import Job
 from crawlproject.records.templates import LearnedTemplate, PlainData
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 
 _COLUMNS = ", ".join(LearnedTemplate._fields)
@@ -28,6 +29,7 @@ class TemplateStore:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
+        self._tables = JobTables(database, job)
 
     def add(self, templates: Iterable[LearnedTemplate], is_inherited: bool = False) -> None:
         save = self._database.dialect.upsert(
@@ -40,7 +42,7 @@ class TemplateStore:
     def all(self, is_inherited: bool = False) -> list[LearnedTemplate]:
         """Those of the smallest samples first."""
         sql = f"SELECT {_COLUMNS} FROM templates WHERE job = ? AND is_inherited = ? ORDER BY sample_size, key"
-        return [LearnedTemplate(*row) for row in self._database.query(sql, (self._job, is_inherited))]
+        return [LearnedTemplate(*row) for row in self._tables.query(sql, (self._job, is_inherited))]
 
     def count(self) -> int:
         sql = "SELECT count(*) FROM templates WHERE job = ? AND NOT is_inherited"

@@ -26,10 +26,14 @@ class ReplacingFile:
 
     file: BinaryIO
 
-    def __init__(self, path: Path | str, tag: str | None = None) -> None:
-        """A draft that a killed process left behind is cleared by the next one with the same `tag`."""
+    def __init__(self, path: Path | str, tag: str | None = None, mode: int | None = None) -> None:
+        """A draft that a killed process left behind is cleared by the next one with the same `tag`.
+
+        Without `mode`, the file gets that of the one which it replaces.
+        """
         self._path = Path(path)
         self._tag = tag or os.urandom(6).hex()
+        self._mode = mode
         self._draft: Path | None = None
         try:
             if (descriptor := _descriptor_named_by(self._path)) is not None:
@@ -54,8 +58,8 @@ class ReplacingFile:
             os.close(os.open(self._destination, os.O_WRONLY))
         self._draft = self._destination.with_name(f".{self._destination.name[:40]}.{self._tag}.part")
         self._draft.unlink(missing_ok=True)
-        self.file = self._draft.open("xb")
-        if earlier:
+        self.file = os.fdopen(os.open(self._draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, self._mode or 0o666), "wb")
+        if earlier and not self._mode:
             with suppress(OSError):  # Some file systems have no modes.
                 self._draft.chmod(stat.S_IMODE(earlier.st_mode))
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import NamedTuple
 
 from crawlproject.records.jobs import Job
 from crawlproject.records.visits import Reading
 from crawlproject.store.database import Database
+from crawlproject.store.sql import Dialect
 
 
 class BodyLink(NamedTuple):
@@ -19,8 +22,8 @@ class BodyLink(NamedTuple):
     own_content: bytes | None = None
 
 
-def joined_with_bodies(database: Database, table: str) -> str:
-    return "LEFT " + database.dialect.join("bodies", f"first_job = {table}.body_from AND bodies.key = {table}.key")
+def joined_with_bodies(dialect: Dialect, table: str) -> str:
+    return "LEFT " + dialect.join("bodies", f"first_job = {table}.body_from AND bodies.key = {table}.key")
 
 
 def whole_columns(table: str, names: Iterable[str]) -> str:
@@ -53,8 +56,10 @@ class Bodies:
             if link := self._link_to_equal(key, reading):
                 links[key] = link
             elif outline or capture:
-                links[key] = BodyLink(self._job, content is not None)
-                rows.append((self._job, key, outline, content, capture and capture.body))
+                # A resumed job may fetch a page again, and must not overwrite a body that archives are built on.
+                first_job = -1 - int.from_bytes(os.urandom(7)) if key in self._archived_keys else self._job
+                links[key] = BodyLink(first_job, content is not None)
+                rows.append((first_job, key, outline, content, capture and capture.body))
         save = self._database.dialect.upsert("bodies", ("first_job", "key"), ("outline", "content", "body"))
         self._database.execute_many(save, rows)
         return links
@@ -82,8 +87,9 @@ class Bodies:
             self._database.execute_many(
                 """DELETE FROM bodies WHERE first_job = ? AND key = ?
                    AND NOT EXISTS (SELECT 1 FROM visits WHERE body_from = ? AND key = ?)
-                   AND NOT EXISTS (SELECT 1 FROM baselines WHERE body_from = ? AND key = ?)""",
-                (body * 3 for body in bodies),
+                   AND NOT EXISTS (SELECT 1 FROM baselines WHERE body_from = ? AND key = ?)
+                   AND NOT EXISTS (SELECT 1 FROM archived_bodies WHERE first_job = ? AND key = ?)""",
+                (body * 4 for body in bodies),
             )
 
     def delete_with_job(self) -> None:
@@ -97,6 +103,11 @@ class Bodies:
             )
             self._database.query("DELETE FROM jobs WHERE number = ?", (self._job,))
             self.release(bodies)
+
+    @cached_property
+    def _archived_keys(self) -> set[str]:
+        rows = self._database.query("SELECT key FROM archived_bodies WHERE first_job = ?", (self._job,))
+        return {key for (key,) in rows}
 
     def _link_to_equal(self, key: str, reading: Reading) -> BodyLink | None:
         if reading.body_from is None or (capture := reading.capture) is None:

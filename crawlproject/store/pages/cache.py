@@ -20,7 +20,7 @@ def cached_page(database: Database, key: str, url: str, access: str, fetched_aft
     for http_status, body_from, *capture in database.query(
         f"""SELECT http_status, body_from, {whole_columns("visits", Capture._fields)}
             FROM visits {database.dialect.indexed_by("visits_by_key")}
-            {joined_with_bodies(database, "visits")}
+            {joined_with_bodies(database.dialect, "visits")}
             WHERE fetched_at > ? AND visits.key = ? AND url = ? AND access = ? AND outcome = 'page' AND reason IS NULL
                   AND NOT EXISTS (SELECT 1 FROM visits AS later WHERE later.job > visits.job AND later.key = ?
                                   AND (later.outcome = 'redirect' OR later.reason IN ('not_found', 'soft_404')))

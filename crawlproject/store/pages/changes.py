@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from crawlproject.records.jobs import Change, Job
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Item
 
@@ -18,6 +19,7 @@ class ChangeLog:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
+        self._tables = JobTables(database, job)
         self._unwritten: list[Item] = []
 
     def add(self, item: Item) -> None:
@@ -46,7 +48,7 @@ class ChangeLog:
 
     def held(self) -> set[str]:
         """The keys of the pages whose removal the job held back."""
-        rows = self._database.query("SELECT visit_key FROM changes WHERE job = ? AND change = 'held'", (self._job,))
+        rows = self._tables.query("SELECT visit_key FROM changes WHERE job = ? AND change = 'held'", (self._job,))
         return {key.removeprefix(_HELD_PREFIX) for (key,) in rows}
 
     def hold(self, keys: Iterable[str]) -> None:

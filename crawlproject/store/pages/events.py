@@ -11,6 +11,7 @@ import orjson
 
 from crawlproject.records.jobs import Change, EventType, Job, UrlRecord
 from crawlproject.records.shortfall import shortfall_of
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Item
 from crawlproject.store.sql import json_text
@@ -33,9 +34,10 @@ class Events:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job
+        self._tables = JobTables(database, job)
 
     def after(self, number: int, limit: int) -> list[Event]:
-        rows = self._database.query(
+        rows = self._tables.query(
             """SELECT number, type, created_at, position, url, outcome FROM events
                WHERE job = ? AND number > ? ORDER BY number LIMIT ?""",
             (self._job.number, number, limit),
@@ -43,14 +45,14 @@ class Events:
         return [Event._make((*row, outcome and orjson.loads(outcome))) for *row, outcome in rows]
 
     def page_count(self) -> int:
-        [(count,)] = self._database.query(
+        [(count,)] = self._tables.query(
             "SELECT max(position) FROM events WHERE job = ? AND position IS NOT NULL", (self._job.number,)
         )
         return int(count or 0)
 
     def last(self) -> tuple[int, EventType | None]:
         """The number and the type of the latest event."""
-        rows = self._database.query(
+        rows = self._tables.query(
             "SELECT number, type FROM events WHERE job = ? ORDER BY number DESC LIMIT 1", (self._job.number,)
         )
         return rows[0] if rows else (0, None)

@@ -18,10 +18,11 @@ from crawlproject.records.page_rows import FinalRow, PageRows
 from crawlproject.records.pages import Row
 from crawlproject.records.profiles import JobProfile
 from crawlproject.records.visits import PARTIAL, Capture, Reading, Visit
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.pages.bodies import joined_with_bodies, whole_columns
 from crawlproject.store.pages.items import Item as Item
-from crawlproject.store.sql import LAST_POSITION
+from crawlproject.store.sql import LAST_POSITION, Dialect
 from crawlproject.store.undelivered import Undelivered, undelivered_of
 
 _RECORD_COLUMNS = ", ".join(field.name for field in fields(UrlRecord))
@@ -51,6 +52,7 @@ class Results:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
+        self._tables = JobTables(database, job)
         self._picture_formats = [name for name in get_args(PictureFormat) if name in job.parameters.get("formats", ())]
         self._compares = bool(job.parameters.get("since"))
         self._rows = _CHANGED if job.parameters.get("changes_only") else _COMPARED if self._compares else _RETURNED
@@ -82,7 +84,7 @@ class Results:
 
     def changed_urls(self) -> dict[Change, list[str]]:
         urls: dict[Change, list[str]] = {"new": [], "changed": [], "removed": []}
-        for change, url in self._database.query(
+        for change, url in self._tables.query(
             """SELECT change, url FROM changes
                WHERE job = ? AND item IS NOT NULL AND change <> 'unchanged' ORDER BY item""",
             (self._job,),
@@ -94,25 +96,16 @@ class Results:
         return next(self.pages(number, batch_size=1), None)
 
     def item_count(self) -> int:
-        [(count,)] = self._database.query("SELECT count(*) FROM urls WHERE job = ? AND item IS NOT NULL", (self._job,))
+        [(count,)] = self._tables.query("SELECT count(*) FROM urls WHERE job = ? AND item IS NOT NULL", (self._job,))
         return int(count)
 
     def capture(self, visit_key: str) -> Capture:
-        [row] = self._database.query(
-            f"""SELECT {whole_columns("visits", Capture._fields)}
-                FROM visits {joined_with_bodies(self._database, "visits")}
-                WHERE job = ? AND visits.key = ?""",
-            (self._job, visit_key),
-        )
+        [row] = self._visit(visit_key, Capture._fields)
         return Capture(*row)
 
     def reading(self, visit_key: str) -> Reading | None:
         """The visit, if the job has it, and its capture if it found a page."""
-        for row in self._database.query(
-            f"""SELECT {whole_columns("visits", Visit._fields)}
-                FROM visits {joined_with_bodies(self._database, "visits")} WHERE job = ? AND visits.key = ?""",
-            (self._job, visit_key),
-        ):
+        for row in self._visit(visit_key, Visit._fields):
             visit = Visit(*row)
             return Reading(visit, self.capture(visit_key) if visit.outcome == "page" else None)
         return None
@@ -159,7 +152,7 @@ class Results:
 
     def tier_counts(self) -> dict[str, int]:
         """How many pages each tool read, and how many of them all went through a proxy."""
-        rows = self._database.query(
+        rows = self._tables.query(
             """SELECT fetched_with, count(*), count(*) FILTER (WHERE proxied)
                FROM visits WHERE job = ? AND outcome = 'page' AND counted GROUP BY 1""",
             (self._job,),
@@ -168,7 +161,7 @@ class Results:
         return counts | {"proxied": sum(proxied for *_, proxied in rows)}
 
     def cached_count(self) -> int:
-        [(count,)] = self._database.query("SELECT count(*) FROM visits WHERE job = ? AND is_cached", (self._job,))
+        [(count,)] = self._tables.query("SELECT count(*) FROM visits WHERE job = ? AND is_cached", (self._job,))
         return int(count)
 
     def undelivered_events(self) -> Undelivered | None:
@@ -177,7 +170,7 @@ class Results:
 
     def reason_counts(self, state: UrlState) -> dict[str, int]:
         return dict(
-            self._database.query(
+            self._tables.query(
                 "SELECT reason, count(*) FROM urls WHERE job = ? AND state = ? GROUP BY reason ORDER BY 2 DESC, 1",
                 (self._job, state),
             )
@@ -194,23 +187,27 @@ class Results:
         table, index, order, condition = listing
         # Pages are read by their own numbers before they are compared.
         is_compared = self._compares and listing is not _RETURNED
-        join = self._database.dialect.join
-        sql = f"""
-            SELECT page.{order}, page.visit_key, page.url, page.http_status, page.depth, page.parent_url,
-                   {whole_columns("visits", ("fetched_with", "proxied", "content", "pictures"))},
-                   coalesce(extractions.extraction, visits.extraction), body_from,
-                   {"changes.change, changes.additions" if is_compared else "NULL, NULL"},
-                   page_rows.rows, {"page.row_number" if table == "events" else "0"}
-            FROM {table} AS page {self._database.dialect.indexed_by(index)}
-            LEFT {join("visits", "visits.job = page.job AND visits.key = page.visit_key")}
-            {joined_with_bodies(self._database, "visits")}
-            LEFT {join("extractions", "extractions.job = page.job AND extractions.key = page.visit_key")}
-            LEFT {join("page_rows", "page_rows.job = page.job AND page_rows.key = page.visit_key")}
-            {join("changes", "changes.job = page.job AND changes.visit_key = page.visit_key") if is_compared else ""}
-            WHERE page.job = ? AND page.{order} > ? AND page.{order} <= ? AND {condition}
-            ORDER BY page.{order} LIMIT ?"""
+
+        def sql(dialect: Dialect) -> str:
+            join = dialect.join
+            changes = join("changes", "changes.job = page.job AND changes.visit_key = page.visit_key")
+            return f"""
+                SELECT page.{order}, page.visit_key, page.url, page.http_status, page.depth, page.parent_url,
+                       {whole_columns("visits", ("fetched_with", "proxied", "content", "pictures"))},
+                       coalesce(extractions.extraction, visits.extraction), body_from,
+                       {"changes.change, changes.additions" if is_compared else "NULL, NULL"},
+                       page_rows.rows, {"page.row_number" if table == "events" else "0"}
+                FROM {table} AS page {dialect.indexed_by(index)}
+                LEFT {join("visits", "visits.job = page.job AND visits.key = page.visit_key")}
+                {joined_with_bodies(dialect, "visits")}
+                LEFT {join("extractions", "extractions.job = page.job AND extractions.key = page.visit_key")}
+                LEFT {join("page_rows", "page_rows.job = page.job AND page_rows.key = page.visit_key")}
+                {changes if is_compared else ""}
+                WHERE page.job = ? AND page.{order} > ? AND page.{order} <= ? AND {condition}
+                ORDER BY page.{order} LIMIT ?"""
+
         packed, finals = None, None
-        while batch := self._database.query(sql, (self._job, after, through, batch_size)):
+        while batch := self._tables.query(sql, (self._job, after, through, batch_size)):
             for *columns, rows, row_number in batch:
                 # The events of a page follow one another, and it may have thousands.
                 if rows != packed or table != "events":
@@ -218,13 +215,20 @@ class Results:
                 yield Item._make((*columns, self._picture_formats, None)), finals, row_number
             after = batch[-1][0]
 
+    def _visit(self, key: str, columns: tuple[str, ...]) -> list[Any]:
+        def sql(dialect: Dialect) -> str:
+            return f"""SELECT {whole_columns("visits", columns)} FROM visits {joined_with_bodies(dialect, "visits")}
+                       WHERE job = ? AND visits.key = ?"""
+
+        return self._tables.query(sql, (self._job, key))
+
     def _input(self, column: str) -> Any:
-        for (text,) in self._database.query(f"SELECT {column} FROM job_inputs WHERE job = ?", (self._job,)):
+        for (text,) in self._tables.query(f"SELECT {column} FROM job_inputs WHERE job = ?", (self._job,)):
             return None if text is None else orjson.loads(text)
         raise JobNotFoundError("the job was deleted")
 
     def _records(self, condition: str, *values: object) -> list[UrlRecord]:
-        rows = self._database.query(
+        rows = self._tables.query(
             f"SELECT {_RECORD_COLUMNS} FROM urls WHERE job = ? AND {condition}", (self._job, *values)
         )
         return [UrlRecord(*row) for row in rows]

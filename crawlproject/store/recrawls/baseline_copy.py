@@ -9,6 +9,7 @@ from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job, is_gone
 from crawlproject.records.profiles import JobProfile
 from crawlproject.records.visits import CHECK_PREFIX, EXAMPLE_PREFIX, GOOD_OUTCOMES, LISTING_PREFIX, PARTIAL, subject_of
+from crawlproject.store.archives.archive import Archive
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.bodies import Bodies
@@ -37,8 +38,12 @@ class _Version(NamedTuple):
 def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job], profile: JobProfile | None) -> None:
     """`earlier_jobs` come newest first. `profile` is the one that the job is to use.
 
-    Raises JobNotFoundError if one of them was deleted, even in part, or resumed before the copy was whole.
+    Raises JobNotFoundError if one of them was deleted, even in part, resumed or archived before the copy was whole.
     """
+    archives = [Archive(database, earlier) for earlier in earlier_jobs]
+    for archive in filter(Archive.exists, archives):
+        archive.unpack()
+    revisions = [archive.revision() for archive in archives]
     tools = (profile, Results(database, job).extractors())
     is_current = {
         earlier.number: (Results(database, earlier).profile(), Results(database, earlier).extractors()) == tools
@@ -63,8 +68,9 @@ def copy_baseline(database: Database, job: Job, earlier_jobs: Sequence[Job], pro
                     WHERE job = ? AND key = ? AND is_returned = ?""",
                 [(job.number, is_current[source], source, key, flag) for _, source, key, flag, *_ in inherited],
             )
-    for earlier in earlier_jobs:
-        if JobStore(database).find(earlier.id).status != "completed":
+    for earlier, archive, revision in zip(earlier_jobs, archives, revisions, strict=True):
+        is_moved = archive.exists() or archive.revision() != revision
+        if is_moved or JobStore(database).find(earlier.id).status != "completed":
             raise JobNotFoundError(f"job {earlier.id} is no longer as it was")
 
 

@@ -45,7 +45,9 @@ class Baseline:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
-        self._by_key = f"FROM baselines {joined_with_bodies(database, 'baselines')} WHERE job = ? AND baselines.key = ?"
+        self._by_key = (
+            f"FROM baselines {joined_with_bodies(database.dialect, 'baselines')} WHERE job = ? AND baselines.key = ?"
+        )
         self._bodies = Bodies(database, job)
 
     def versions(self) -> list[Version]:

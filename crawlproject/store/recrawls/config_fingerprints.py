@@ -53,9 +53,9 @@ class ConfigFingerprints:
         )
         return self._found(job_id for (job_id,) in rows)
 
-    def latest_recrawls(self) -> Iterator[Job]:
-        """For each fingerprint, the newest job that had `since` and was no run of a schedule."""
-        return self._latest("has_baseline AND schedule IS NULL")
+    def latest_recrawls(self, with_scheduled: bool) -> Iterator[Job]:
+        """For each fingerprint, the newest job that had `since`."""
+        return self._latest("has_baseline AND (schedule IS NULL OR ?)", with_scheduled)
 
     def latest_with(self, parameters: str) -> Iterator[Job]:
         """For each fingerprint with this digest of parameters, the newest job."""

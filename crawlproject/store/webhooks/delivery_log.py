@@ -8,8 +8,9 @@ import orjson
 
 from crawlproject.records.jobs import EventType, Job
 from crawlproject.spec.webhooks import DeliveryState
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
-from crawlproject.store.sql import placeholders
+from crawlproject.store.sql import Dialect, placeholders
 
 
 class LogEntry(NamedTuple):
@@ -32,20 +33,15 @@ class DeliveryLog:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
+        self._tables = JobTables(database, job)
 
     def entries(self, after: int, limit: int) -> list[LogEntry]:
-        source, values = self._source()
-        rows = self._database.query(
-            f"""SELECT number, type, url, created_at, coalesce(state, 'pending'), coalesce(attempts, 0),
-                       last_status, last_error, last_attempt_at, due_at
-                {source} AND number > ? ORDER BY number LIMIT ?""",
-            (*values, after, limit),
-        )
-        return list(map(LogEntry._make, rows))
+        columns = """number, type, url, created_at, coalesce(state, 'pending'), coalesce(attempts, 0),
+                     last_status, last_error, last_attempt_at, due_at"""
+        return list(map(LogEntry._make, self._select(columns, "AND number > ? ORDER BY number LIMIT ?", after, limit)))
 
     def counts(self) -> dict[DeliveryState, int]:
-        source, values = self._source()
-        return dict(self._database.query(f"SELECT coalesce(state, 'pending'), count(*) {source} GROUP BY 1", values))
+        return dict(self._select("coalesce(state, 'pending'), count(*)", "GROUP BY 1"))
 
     def last_error(self) -> str | None:
         error: str | None = self._database.value(
@@ -59,6 +55,7 @@ class DeliveryLog:
         """Queue that event again, or all failed ones if it is None, to be sent at once. Returns how many."""
         condition, values = ("state = 'failed'", ()) if number is None else ("event = ?", (number,))
         with self._database.transaction():
+            self._tables.unpack()
             self._database.query("UPDATE webhooks SET due_at = 0, failing_since = NULL WHERE job = ?", (self._job,))
             queued = self._database.query(
                 f"UPDATE deliveries SET state = 'pending', failures = 0 WHERE job = ? AND {condition} RETURNING 1",
@@ -66,11 +63,14 @@ class DeliveryLog:
             )
         return len(queued)
 
-    def _source(self) -> tuple[str, list[Any]]:
+    def _select(self, columns: str, clauses: str, *values: object) -> list[Any]:
         stored = self._database.value("SELECT event_types FROM webhooks WHERE job = ?", (self._job,))
         types = orjson.loads(stored) if stored else [""]
-        sql = f"""FROM events JOIN webhooks ON webhooks.job = events.job
-                  LEFT {self._database.dialect.join("deliveries", "deliveries.job = events.job AND event = number")}
-                  WHERE events.job = ? AND type IN ({placeholders(types)})
-                        AND (state IS NOT NULL OR number > seen_through)"""
-        return sql, [self._job, *types]
+
+        def sql(dialect: Dialect) -> str:
+            return f"""SELECT {columns} FROM events JOIN webhooks ON webhooks.job = events.job
+                       LEFT {dialect.join("deliveries", "deliveries.job = events.job AND event = number")}
+                       WHERE events.job = ? AND type IN ({placeholders(types)})
+                             AND (state IS NOT NULL OR number > seen_through) {clauses}"""
+
+        return self._tables.query(sql, (self._job, *types, *values))

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import time
+from collections.abc import Iterator
+from typing import Any
 
 from crawlproject.store.backends.postgres.connection import POOLED_ENDING
 from crawlproject.store.backends.postgres.leases import LeaseLock
@@ -12,8 +15,19 @@ _DISCONNECT_CHECKS = 6
 
 
 class PostgresBackend(PostgresSession):
+    def batches(self, sql: str, size: int) -> Iterator[list[Any]]:
+        cursor = f"batches_{os.urandom(8).hex()}"
+        self.query(f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql}")
+        while batch := self.query(f"FETCH {size} FROM {cursor}"):
+            yield batch
+        self.query(f"CLOSE {cursor}")
+
     def lock_transaction(self, name: str) -> None:
         self.query("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", (name,))
+
+    def forgo_replay(self) -> None:
+        self.query("SET LOCAL idle_in_transaction_session_timeout = 0")
+        self._log = None
 
     def lock(self, name: str) -> LeaseLock:
         return LeaseLock(self, name)
@@ -36,3 +50,8 @@ class PostgresBackend(PostgresSession):
 
     def release_free_space(self) -> None:
         """The server's autovacuum does it."""
+
+    def vacuum(self) -> None:
+        # Not through `query`, which behind a pooler would open a transaction.
+        with self._translating_errors():
+            self._connection.execute("VACUUM", prepare=False)
