@@ -197,7 +197,7 @@ class LanguageModel:
                 limits.note_refusal(size)
             raise
         if limits.suspects_cut(size, completion):
-            longer = [messages[0], {"role": "user", "content": f"{question.material}\n{question.material}"}]
+            longer = [messages[0], {"role": "user", "content": f"{question.rules}\n{question.material}\n" * 2}]
             try:
                 probe = self._call(longer, question.schema, _PROBE_TOKENS, cost).prompt_tokens
             except ModelError as error:

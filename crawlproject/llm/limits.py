@@ -23,7 +23,7 @@ _MOST_ROOM = 65_536
 
 
 def size_of(text: str) -> int:
-    """A lower bound on the text's tokens. Most tokenizers make 1.1 to 1.5 times as many."""
+    """A lower bound on the text's tokens. On web pages, SmolLM2's tokenizer mostly makes 1.1 to 1.5 times as many."""
     return len(_WORD.findall(text))
 
 
@@ -62,12 +62,13 @@ class Limits:
     def suspects_cut(self, size: int, completion: Completion) -> bool:
         """Whether the count is too low for the prompt, or is a round number as a context's size or its half is."""
         count = completion.prompt_tokens
-        if self.cut_tokens or count < _FEWEST_TOKENS or 1.9 * count <= self.whole_tokens:
+        # A cut leaves half the context or more.
+        if self.cut_tokens or count < _FEWEST_TOKENS or 2 * count <= self.whole_tokens:
             return False
         return count < 0.8 * size or any((count + 1) % step <= 4 for step in (500, 512))
 
     def note_probe(self, completion: Completion, probe_tokens: int) -> None:
-        """The probe had the material twice, so only a cut gives it the same count. 0 if it was turned away."""
+        """The probe was over twice as long, so only a cut gives it the same count. 0 if it was turned away."""
         if not probe_tokens:
             self.whole_tokens = sys.maxsize
         elif abs(probe_tokens - completion.prompt_tokens) < 0.02 * probe_tokens:
@@ -83,7 +84,7 @@ class Limits:
             raise self._too_long()
         if not self.cut_tokens:
             return
-        if abs(count - self.cut_tokens) <= 4 or (count > _FEWEST_TOKENS and count < 0.8 * size):
+        if abs(count - self.cut_tokens) <= 4:
             self.note_refusal(size)
             raise self._too_long()
         if count + completion.completion_tokens > self.context:

@@ -10,6 +10,7 @@ import pytest
 import crawlproject
 from crawlproject.llm.client import Question
 from crawlproject.llm.transport import PATIENCE
+from crawlproject.records.language_models import ModelError
 from tests.data_jobs.scripted import SCHEMA, Raw, completion, read_ware, shop, ware, ware_page
 from tests.data_jobs.test_client import QUESTION, client, failure
 from tests.data_jobs.test_jobs import GIST, WARES, rows_of
@@ -77,6 +78,17 @@ def test_a_whole_prompt_with_a_round_count_costs_one_probe_and_is_not_split(mode
     asked = client(endpoint)
     assert [asked.ask(Question("Rules", "x" * 4 * tokens)) for tokens in (2048, 2048, 1000, 9100)] == [{"a": 1}] * 4
     assert len(endpoint.requests) == 5
+
+
+def test_a_cut_to_half_is_noticed_after_a_whole_prompt_that_nearly_filled_the_context(model):
+    def halving(request):
+        count = len(request.material) // 4
+        return completion({"a": 1}, usage=(count if count < 4096 else 2050, 10))
+
+    asked = client(model(halving))
+    assert asked.ask(Question("Rules", "x" * 4 * 2000)) == {"a": 1}
+    with pytest.raises(ModelError, match="about 4,096 tokens"):
+        asked.ask(Question("Rules", "x" * 4 * 4700))
 
 
 def test_a_second_try_from_which_the_page_was_dropped_is_not_believed(model):

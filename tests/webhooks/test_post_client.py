@@ -153,5 +153,5 @@ def test_closing_a_model_breaks_off_its_call(receive):
 
 def test_the_client_is_loaded_only_for_a_request():
     modules = "crawlproject.llm.client, crawlproject.webhooks.local, crawlproject.cli.crawling, crawlproject.server.app"
-    script = f"import sys, {modules}; print('aiohttp' in sys.modules)"
+    script = f"import sys, {modules}; print('aiohttp' in sys.modules or 'openai' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
