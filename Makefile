@@ -6,7 +6,7 @@ TEST_PROCESSES ?= 4
 BIN := $(VENV)/bin
 COMPILE := uv pip compile --quiet --no-header --universal --python-version 3.11 pyproject.toml
 
-.PHONY: install crawl demo test lint benchmark lock
+.PHONY: install crawl demo test test-lowest lint benchmark lock
 
 install: $(VENV)/installed
 
@@ -35,6 +35,14 @@ lint: $(VENV)/installed-dev
 benchmark: install
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks.crawl $(ARGS)
+
+# Needs uv. Runs the tests on the lowest versions that pyproject.toml allows.
+test-lowest:
+	uv venv --quiet --clear --python 3.11 .venv-lowest
+	uv pip compile --quiet --python .venv-lowest --resolution lowest-direct --only-binary :all: --extra all pyproject.toml -o .venv-lowest/pins.txt
+	uv pip install --quiet --python .venv-lowest -r .venv-lowest/pins.txt -e '.[dev]'
+	touch .venv-lowest/installed .venv-lowest/installed-dev
+	$(MAKE) test VENV=.venv-lowest
 
 # Needs uv.
 lock:

@@ -57,6 +57,16 @@ def test_a_bad_entry_is_named_by_its_number_alone(entry):
     assert "hush" not in str(raised.value)
 
 
+def test_a_session_lasts_until_another_gets_in_where_it_was_blocked():
+    pool = ProxyPool(read_proxies("gateway.example:1:me:secret_session-{session}"))
+    first = pool.pick("strict.example")
+    second = pool.pick("strict.example", avoiding=(first,))
+    assert pool.pick("strict.example").login == first.login != second.login
+    for proxy in (second, first):
+        pool.worked(proxy, "strict.example")
+    assert (pool.pick("strict.example"), pool.pick("kind.example")) == (second, first)
+
+
 def test_a_proxy_that_one_site_blocks_still_serves_others():
     pool = ProxyPool([FIRST, SECOND])
     pool.rest(FIRST, "strict.example")

@@ -125,11 +125,13 @@ class Escalation:
             template.browser_failures_in_a_row = 0
 
     def _exits_for(self, attempt: Attempt, block: Block, site: _Memory) -> int:
-        """How often to try, however few the proxies are. A render or a time-out takes too long to repeat on trial."""
-        is_slow = attempt.tier is None or attempt.tier.tool == "browser" or block == "unreachable"
+        """How often to try, however few the proxies are. A time-out has had its retries, each on a new connection."""
         if self.proxies.has_gateway:
-            return _PROXIES_PER_PAGE if is_slow else _EXITS_PER_PAGE
-        return 1 if is_slow else _EXITS_ON_TRIAL if site.refusals_in_a_row < _STREAK else 2
+            exits = _EXITS_PER_PAGE
+        else:
+            exits = 1 if block == "unreachable" else _EXITS_ON_TRIAL if site.refusals_in_a_row < _STREAK else 2
+        is_slow = block == "unreachable" or (block == "check" and attempt.needs_browser)
+        return min(exits, _PROXIES_PER_PAGE) if is_slow else exits
 
     def _memories_of(self, fetch: Fetch) -> tuple[_Memory, _Memory]:
         url = split(fetch.url)

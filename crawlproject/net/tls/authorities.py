@@ -6,6 +6,7 @@ import base64
 import os
 import re
 import ssl
+import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -71,9 +72,17 @@ def _authorities(files: tuple[tuple[str, str], ...], folders: str) -> tuple[byte
     found = []
     for path, variable in {path: variable for variable, path in reversed(files)}.items():
         found += _named_certificates(variable, Path(path))
-    defaults = [] if files else [certifi.where(), next(filter(os.path.isfile, SYSTEM_BUNDLES), "")]
-    found += _readable_certificates(map(Path, filter(None, [*defaults, *folders.split(os.pathsep)])))
+    found = found or [*_certificates_at(Path(certifi.where())), *_system_authorities()]
+    found += _readable_certificates(map(Path, filter(None, folders.split(os.pathsep))))
     return tuple(dict.fromkeys(found))
+
+
+def _system_authorities() -> list[bytes]:
+    if sys.platform == "darwin":
+        import wassima
+
+        return certificates_in(wassima.generate_ca_bundle().encode())
+    return _readable_certificates([path for path in map(Path, SYSTEM_BUNDLES) if os.access(path, os.R_OK)][:1])
 
 
 def _named_certificates(variable: str, path: Path) -> list[bytes]:
