@@ -11,6 +11,8 @@ from crawlproject.store.backends.schema import FORMAT_VERSION
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.consultations import ConsultationLog
 from crawlproject.store.jobs.job_store import JobStore
+from crawlproject.store.jobs.schedule_runs import ScheduleRuns, take_unlogged_runs
+from crawlproject.store.jobs.schedules import ScheduleStore
 from tests.store.samples import FOLDER, contents
 from tests.support.postgres import postgres_programs
 
@@ -61,6 +63,25 @@ def test_answers_that_format_1_stored_as_visits_become_consultations(engine, tmp
         assert answers == [{"kinds 1f": '{"note": "é"}'}, {}]
         assert database.query("SELECT count(*) FROM visits") == [(visits,)]
         assert database.query("SELECT DISTINCT row_number FROM events") == [(0,)]
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgres"])
+def test_the_runs_of_a_format_2_schedule_get_their_verdicts(engine, tmp_path, request):
+    url = restore_sample(2, engine, tmp_path, request)
+    with closing(psycopg.connect(url) if url else sqlite3.connect(tmp_path / "home/crawlproject.db")) as connection:
+        for statement in (
+            """UPDATE job_inputs SET annotations = '{"schedule":"' || (SELECT id FROM schedules) || '"}'""",
+            "UPDATE jobs SET queue = 'server'",
+            """UPDATE jobs SET progress = replace(progress, '"partial":0', '"partial":1') WHERE number = 2""",
+            "UPDATE jobs SET status = 'failed' WHERE number = 5",
+        ):
+            connection.execute(statement)
+        connection.commit()
+    with Database(tmp_path / "home", url) as database:
+        runs = ScheduleRuns(database, ScheduleStore(database).find("sample"))
+        assert runs.counts() == {"completed": 3, "incomplete": 1, "stopped": 0, "failed": 1}
+        assert database.query("SELECT verdict FROM jobs ORDER BY number DESC") == [(r.verdict,) for r in runs.newest(9)]
+        assert take_unlogged_runs(database) == []
 
 
 def test_both_backends_have_the_same_tables_columns_and_indexes(server_database, tmp_path):

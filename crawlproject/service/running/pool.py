@@ -93,7 +93,8 @@ class WorkerPool:
             self._wake_writer.send(b".")
 
     def problems(self) -> list[Problem]:
-        return [Problem("down", "worker processes cannot start")] if self._has_failed_start else []
+        is_down = self._has_failed_start and all(worker.ready_since is None for worker in list(self._workers))
+        return [Problem("down", "worker processes cannot start")] if is_down else []
 
     def close(self, lets_jobs_finish: bool) -> set[str]:
         cut_short = set() if lets_jobs_finish else self.job_ids

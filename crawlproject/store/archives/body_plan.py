@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from crawlproject.records.jobs import Job
@@ -65,7 +65,7 @@ class BodyPlan:
         columns = [field.name for field in fields(_Use)]
         self._database.execute_many(
             self._database.dialect.upsert("archived_bodies", ("first_job", "key", "series"), columns),
-            [(*body, self._series, *astuple(use)) for body, use in self._used.items()],
+            [(*body, self._series, use.used_from, use.used_until, use.spent) for body, use in self._used.items()],
         )
         Bodies(self._database, self._job).release(body for body in self._own if body not in self._used)
 
