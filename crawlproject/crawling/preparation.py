@@ -12,6 +12,7 @@ import orjson
 
 from crawlproject.crawling.recrawl.config_fingerprint import named_baseline
 from crawlproject.net.proxy.proxies import SETTING, Proxy, proxies_for, read_proxies
+from crawlproject.records.corrections import CORRECTIONS
 from crawlproject.records.errors import IdempotencyError, InvalidParameterError
 from crawlproject.records.jobs import Job, Outputs, Submission
 from crawlproject.records.language_models import ModelEndpoint
@@ -42,6 +43,8 @@ def store_job(
     outputs = with_earlier_files(outputs)
     if spec.has_credentials or spec.webhook:
         warn_of_other_key(database)
+    # A job that corrects another's data extracts nothing else, so it could not tell whether a site's rules work.
+    uses_prepared = spec.extracts and submission.kind != "prepare" and CORRECTIONS not in submission.annotations
     with database.transaction():
         job = JobStore(database).create(
             spec.start_urls[0],
@@ -49,7 +52,7 @@ def store_job(
             allowed_networks,
             outputs,
             sealed_secrets(database.home, spec),
-            ready_extractors(database.home, sites) if spec.extracts and submission.kind != "prepare" else None,
+            ready_extractors(database.home, sites) if uses_prepared else None,
             source_id,
             submission=submission,
             idempotency=_idempotency(database.home, spec),

@@ -8,6 +8,7 @@ from crawlproject.crawling.fetch.reader import PageReader
 from crawlproject.crawling.parsers.pool import ParserPool
 from crawlproject.crawling.publishing.conversions import Conversions
 from crawlproject.crawling.templates.known import KnownTemplates
+from crawlproject.records.corrections import corrections_of
 from crawlproject.records.jobs import Job
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.templates import TemplateStore
@@ -31,7 +32,7 @@ class RunParts:
         self.results = Results(database, job)
         self.conversions = Conversions(spec, pool, journal, self.results)
         self.known_templates: KnownTemplates | None = None
-        if spec.learns_templates:
+        if spec.learns_templates and not corrections_of(job):
             self.known_templates = KnownTemplates(spec, TemplateStore(database, job))
             self.known_templates.load()
         self.reader = PageReader(spec, pool, self.conversions, self.known_templates, job.explores)

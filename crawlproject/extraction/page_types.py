@@ -49,6 +49,10 @@ def fields_of_kind(kind: str) -> Field:
     return field_of("", checked_schema(_FIELDS[kind]))
 
 
+def schema_of_kind(kind: object) -> dict[str, object] | None:
+    return fields_of_kind(kind).schema if isinstance(kind, str) and kind in _FIELDS else None
+
+
 def recognise(page: Record) -> str:
     declared = [kind_of(thing) for thing in page.embedded.main_things]
     for kind in ("recipe", "job", "event"):

@@ -89,6 +89,8 @@ class Progress:
     empty: int = 0
     unfinished: int = 0
     extraction_failures: int = 0
+    # Those of them that a resumed run asks the model about again.
+    awaiting_model: int = 0
     # Once a run has ended: the health of each leaf field, and what is wrong with those that are broken.
     fields: dict[str, dict[str, Any]] = field(default_factory=dict)
     broken_fields: dict[str, dict[str, Any]] = field(default_factory=dict)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from crawlproject.crawling.preparation import endpoint_of, store_job
 from crawlproject.crawling.templates.example_pages import example_key, stored_example
+from crawlproject.records.corrections import CORRECTIONS, corrections_of
 from crawlproject.records.errors import InvalidParameterError, JobRunningError
 from crawlproject.records.extraction import AUTO, ERROR_KEY, NO_MODEL_NOTE, Extraction
 from crawlproject.records.jobs import Job, Outputs, Submission
@@ -119,12 +120,18 @@ def create_extraction_job(
         raise InvalidParameterError(f"job {source.id} has no pages to extract from")
     spec = _extraction_spec(source, changes)
     endpoint_of(spec, os.environ)
+    submission = submission or Submission("extract")
+    if corrections_of(source) and not any(name in changes for name in _WHAT_TO_EXTRACT):
+        inherited = {CORRECTIONS: source.submission.annotations[CORRECTIONS]}
+        submission = replace(submission, annotations=inherited | submission.annotations)
     examples = _stored_examples(results, source, spec)
     keeps_content = spec.content_options == JobSpec.stored(source.parameters).content_options
     with database.transaction():
-        job = store_job(database, spec, list(allow_net), outputs, submission or Submission("extract"), source)
+        job = store_job(database, spec, list(allow_net), outputs, submission, source)
         if not job.is_repeat:
             Extractions(database, job).copy_pages(source, keeps_content)
+            if corrections_of(job):
+                Extractions(database, job).copy_data(source)
             journal = Journal(database, job)
             for key, reading in examples.items():
                 journal.add_visit(key, reading)
@@ -166,6 +173,8 @@ def retry_page(database: Database, job: Job, url: str) -> Row:
     spec = JobSpec.stored(job.parameters)
     if not spec.extracts:
         raise InvalidParameterError(f"retry: job {job.id} extracts nothing; give a schema instead of --retry")
+    if corrections_of(job):
+        raise InvalidParameterError(f"retry: job {job.id} only corrects the data of job {job.source}; retry it there")
     if spec.rows != "pages":
         raise InvalidParameterError(f"retry: the job's rows are {spec.rows}; run: crawlproject extract {job.id}")
     lock = JobStore(database).lock(job)

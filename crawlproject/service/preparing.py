@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -115,9 +115,8 @@ def preparing(home: Path, site: str) -> Iterator[Callable[[Job], None]]:
 
     def learn_from(job: Job) -> None:
         roles = _learned_roles(home, job)
-        if replaces and file.path.exists():
-            with ReplacingFile(file.path.with_suffix(".yaml.old")) as kept:
-                kept.file.write(file.path.read_bytes())
+        if replaces:
+            _keep_old(file)
         file.write({"domain": site, "status": "ready", "roles": roles})
 
     try:
@@ -131,6 +130,31 @@ def preparing(home: Path, site: str) -> Iterator[Callable[[Job], None]]:
         raise
     finally:
         lock.release()
+
+
+@contextmanager
+def edited_roles(home: Path, site: str) -> Iterator[dict[str, Any]]:
+    """The site's roles as its file has them, to be changed. A site that was not prepared is ready afterwards."""
+    from crawlproject.spec.user_files import read_document
+
+    file = ExtractorFile(home, site)
+    with ExitStack() as stack:
+        stack.callback(FileLock(home, _lock_name(file)).release)
+        has_rules = (file.read() or {}).get("status") in ("ready", "stale")
+        document: dict[str, Any] = (
+            read_document("extractor", file.path) if has_rules else {"domain": site, "status": "ready"}
+        )
+        roles = {str(name): role for name, role in document.get("roles", {}).items()}
+        yield roles
+        if has_rules:
+            _keep_old(file)
+        file.write(document | {"roles": roles})
+
+
+def _keep_old(file: ExtractorFile) -> None:
+    if file.path.exists():
+        with ReplacingFile(file.path.with_suffix(".yaml.old")) as kept:
+            kept.file.write(file.path.read_bytes())
 
 
 def _lock_name(file: ExtractorFile) -> str:

@@ -48,7 +48,7 @@ class ExtractorFile:
 
         found = {}
         with suppress(InvalidParameterError):
-            for name, role in read_document("extractor", self.path)["roles"].items() if self._roles() else ():
+            for name, role in read_document("extractor", self.path)["roles"].items() if self.roles() else ():
                 urls = role["examples"] if isinstance(role.get("examples"), list) else []
                 found[str(name)] = [url for url in map(_web_url, urls) if url]
         return found
@@ -61,7 +61,7 @@ class ExtractorFile:
         import orjson
         import yaml
 
-        if self._roles() != roles or self.is_stale():
+        if self.roles() != roles or self.is_stale():
             return
         try:
             text = self.path.read_bytes().decode()
@@ -81,7 +81,8 @@ class ExtractorFile:
                         return
         raise StorageError(f"cannot find the line `status: ready` in {self.path}")
 
-    def _roles(self) -> dict[str, Role] | None:
+    def roles(self) -> dict[str, Role] | None:
+        """None if the file is missing or was edited wrongly."""
         with suppress(InvalidParameterError):
             return (self.read() or {}).get("roles")
         return None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from crawlproject.crawling.fields.field_watch import FieldWatch, has_field_health
 from crawlproject.crawling.parsers.pool import ParserPool
 from crawlproject.records.compression import unpack
+from crawlproject.records.corrections import corrections_of
 from crawlproject.records.errors import PageError
 from crawlproject.records.extraction import ERROR_KEY, NO_MODEL_NOTE, Extraction, error_entry, failed_extraction
 from crawlproject.records.jobs import Job, Progress, Skip
@@ -19,6 +20,7 @@ from crawlproject.store.database import Database
 from crawlproject.store.jobs.extractions import Extractions
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.results import Item, Results
+from crawlproject.text.formatting import counted
 
 if TYPE_CHECKING:
     from crawlproject.crawling.run_parts import RunParts
@@ -66,7 +68,9 @@ class DataStage:
         self._failures: dict[str, tuple[int, str]] = {}
         self._assistant: ModelExtractor | None = None
         self._merger: Merger | None = None
-        if model is not None and spec.asks_model_for_data:
+        self._corrections = corrections_of(job)
+        self._corrected_pages = 0
+        if model is not None and spec.asks_model_for_data and not self._corrections:
             from crawlproject.extraction.learning import model_extractor as assistant
 
             self._assistant = assistant.ModelExtractor(model, spec.prompt, spec.merge, spec.rows == "records")
@@ -134,6 +138,7 @@ class DataStage:
             is_stop = error["code"] == "model_stopped"
             is_own_limit = error["code"] == "model_call_cap" and "max_model_calls" in self._job.parameters
             self._job.progress.extraction_failures += not (is_stop or is_own_limit)
+            self._job.progress.awaiting_model += error["code"] in LASTING_FAILURES and error["code"] != "model_call_cap"
             self.was_cut_short |= is_stop
 
     def merge(self, row: Row) -> None:
@@ -201,6 +206,13 @@ class DataStage:
         # Without a schema, the model has yet to say which fields there are.
         plain: Extraction | None = unpack(capture.extraction) if capture.extraction and order.schema else None
         try:
+            if self._corrections and capture.extraction:
+                from crawlproject.extraction.learning.corrected_data import with_correction
+
+                plain = unpack(capture.extraction)
+                corrected = dict(await study(with_correction, plain, order.schema, self._corrections[-1]))
+                self._corrected_pages += corrected["data"] != plain["data"]
+                return corrected
             if self._assistant is None:
                 return dict(await study(extract_plainly, order))
             if plain is not None and ERROR_KEY in plain:
@@ -211,7 +223,10 @@ class DataStage:
 
     def _notes(self) -> list[str]:
         notes = self.templates.notes() if self.templates else []
-        if self._spec.prompt and self._assistant is None:
+        if self._corrections:
+            column, pages = self._corrections[-1].column, counted(self._corrected_pages, "page")
+            notes.append(f"The correction changed {column} on {pages}. The other columns are as they were.")
+        elif self._spec.prompt and self._assistant is None:
             notes.append(NO_MODEL_NOTE)
         notes += self._assistant.notes() if self._assistant else []
         for code, (count, detail) in self._failures.items():

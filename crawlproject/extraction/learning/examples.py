@@ -29,11 +29,15 @@ _SURE_SCORE = 3.5
 
 
 class Known(NamedTuple):
-    """A record with the right value of a field. `hints` are elements that are said to hold it."""
+    """A record with the right value of a field.
+
+    `hints` are elements that are said to hold it. Where several places give it, the one that was `clicked` is meant.
+    """
 
     record: Record
     value: Any
     hints: list[Box] | None = None
+    clicked: Box | None = None
 
 
 class NotOnPageError(ValueError):
@@ -93,11 +97,17 @@ def learn(records: Sequence[Record], field: Field, known: list[Known]) -> Rule:
 
 def rules_giving(known: Known, field: Field) -> Iterator[tuple[Rule, float]]:
     """Each rule that gives the value on its record, with the ranker's score of the place."""
-    record = known.record
-    for candidate in locate(record, field, known.value, known.hints):
+    record, clicked = known.record, known.clicked
+    found = locate(record, field, known.value, [clicked] if clicked else known.hints)
+    meant = [each for each in found if clicked and each.span and _are_nested(each.span.box, clicked)]
+    for candidate in meant or found:
         for rule in rules_to(record, candidate, field):
             if gives(value_by(record, rule := rule | {"is_taught": True}, field)[0], known.value):
                 yield rule, candidate.score
+
+
+def _are_nested(one: Box, other: Box) -> bool:
+    return one.number <= other.number < one.after or other.number <= one.number < other.after
 
 
 def without_blanks(value: Any) -> Any:
@@ -276,15 +286,16 @@ def _is_spare(slot: Slot, is_by_label: bool) -> bool:
 
 def _of_list(records: Sequence[Record], item: Field, given: list[Known]) -> Rule:
     """Try each kind of box around the first object's longest text as the card of an object."""
-    record, objects, _ = given[0]
+    record, objects, _, clicked = given[0]
     texts = sorted((value for value in objects[0].values() if isinstance(value, str)), key=len, reverse=True)
     starts = [first for text in texts for first, _ in runs_with(record, text)][:4]
     for child in item.children if not starts else ():
         spans = (each.span for each in locate(record, child, objects[0].get(child.name)))
         starts += [span.start for span in spans if span and span.start < record.scope.end][:2]
+    starts[:0] = [clicked.start] if clicked and clicked.start < record.scope.end else []
     for rule in distinct(rule for start in starts for rule in rules_around(record, start)):
         cards = {each: cards_by(each, rule) for each in records}
-        known = [pair for each in given for pair in _paired_with_cards(cards[each.record], item, each.value)]
+        known = [pair for each in given for pair in _paired_with_cards(cards[each.record], item, each)]
         if len(known) == sum(len(each.value) for each in given):
             others = [card for own in cards.values() for card in own[:_MOST_CARDS]][: 2 * _MOST_CARDS]
             sample = list(dict.fromkeys([*(each.record for each in known), *others]))
@@ -301,10 +312,11 @@ def _of_list(records: Sequence[Record], item: Field, given: list[Known]) -> Rule
     raise NotOnPageError(Known(record, without_blanks([*texts, *objects[0].values()])[0]))
 
 
-def _paired_with_cards(cards: list[Record], item: Field, objects: list[dict[str, Any]]) -> Iterator[Known]:
+def _paired_with_cards(cards: list[Record], item: Field, given: Known) -> Iterator[Known]:
     """Pair each object with the first unused card that has all its plain values. Stops at one that has no card."""
-    left = list(cards)
-    for values in objects:
+    clicked = given.clicked
+    left = [card for card in cards if not clicked or card.scope.first.number <= clicked.number < card.scope.last.after]
+    for values in given.value:
         plain = [
             (child, values[child.name])
             for child in item.children
@@ -315,4 +327,4 @@ def _paired_with_cards(cards: list[Record], item: Field, objects: list[dict[str,
         if card is None:
             return
         left.remove(card)
-        yield Known(card, values)
+        yield Known(card, values, clicked=clicked)

@@ -24,7 +24,7 @@ _LANDMARKS_NEEDED = 2 / 3
 
 def extract_plainly(page: ParsedPage, order: ExtractionOrder, template: Template | None = None) -> Extraction:
     """The tree is not changed."""
-    role_name = _role_of(page, order.roles) if order.roles else None
+    role_name = role_of(page, order.roles) if order.roles else None
     if role_name is None or order.roles is None:
         return extract_page(page, order.schema, order.selectors, template, order.is_merged)._asdict()
     role = order.roles[role_name]
@@ -86,7 +86,7 @@ def _typed(rule: Rule, schema: Schema) -> Schema:
     return {"type": "array", "items": item} if "each" in rule else item
 
 
-def _role_of(page: ParsedPage, roles: dict[str, Role]) -> str | None:
+def role_of(page: ParsedPage, roles: dict[str, Role]) -> str | None:
     """A role with no landmarks takes the pages that no other does."""
     scores = {}
     for name, role in roles.items():

@@ -130,7 +130,7 @@ def card_text(listing: ParsedPage, url: str) -> str:
 
 
 def _not_found(error: NotOnPageError) -> str:
-    record, value, _ = error.known
+    record, value = error.known.record, error.known.value
     nearest = f"; the nearest text is {error.nearest!r}" if error.nearest else ""
     return (
         f"{error.path or 'the value'}: {orjson.dumps(value).decode()[:200]} is not on {record.page.source.url}{nearest}"

@@ -18,6 +18,7 @@ from crawlproject.store.pages.visit_columns import VISIT_COLUMNS
 from crawlproject.store.sql import LAST_POSITION, json_text
 
 _URL_COLUMNS = "number, key, url, depth, parent_url, state, http_status, visit_key, item"
+_THE_VISIT = "visits.job = ? AND visits.key = ?"
 _COPIED_COLUMNS = ", ".join(name for name in VISIT_COLUMNS if name not in ("counted", *PlainData._fields))
 
 
@@ -28,6 +29,10 @@ class Extractions:
         self._database = database
         self._job = job
         self._bodies = Bodies(database, job)
+        extractions = database.dialect.join(
+            "extractions", "extractions.job = visits.job AND extractions.key = visits.key"
+        )
+        self._final = f"coalesce(extractions.extraction, visits.extraction) FROM visits LEFT {extractions}"
 
     def save(self, visit_key: str, extraction: Extraction, is_retried: bool = False) -> Extraction:
         """Returns the extraction that is now stored. One that the user retried is replaced only by another retry."""
@@ -42,6 +47,25 @@ class Extractions:
             return extraction
         packed = self._database.value("SELECT extraction FROM extractions WHERE job = ? AND key = ?", place)
         return dict(unpack(packed))
+
+    def of(self, visit_key: str) -> Extraction | None:
+        """The page's final data."""
+        packed = self._database.value(f"SELECT {self._final} WHERE {_THE_VISIT}", (self._job.number, visit_key))
+        return dict(unpack(packed)) if packed else None
+
+    def visit_key_of(self, url: str) -> str | None:
+        """Of the page that the job returned at this URL, or found no record on."""
+        sql = "SELECT visit_key FROM urls WHERE job = ? AND url = ? AND (item > 0 OR reason = ?) ORDER BY number"
+        return next((key for (key,) in self._database.query(sql, (self._job.number, url, NO_RECORDS))), None)
+
+    def copy_data(self, source: Job) -> None:
+        """Give the pages that were copied the final data that they have in the source."""
+        keys = self._database.query("SELECT visit_key FROM urls WHERE job = ?", (self._job.number,))
+        self._database.execute_many(
+            f"""UPDATE visits SET (structure, extraction) = (SELECT visits.structure, {self._final} WHERE {_THE_VISIT})
+                WHERE {_THE_VISIT}""",
+            [(source.number, key, self._job.number, key) for (key,) in keys],
+        )
 
     def save_merged(self, row: Row) -> None:
         self._database.query("UPDATE job_inputs SET merged = ? WHERE job = ?", (json_text(row), self._job.number))
