@@ -14,6 +14,9 @@ from crawlproject.store.pages.results import Results
 from crawlproject.text.formatting import counted
 
 _MOST_SITEMAP_NOTES = 5
+_OVER_LIMIT = "not read:"
+# Asking again gives the same.
+_LASTING_FAILURES = frozenset(("not_found", "soft_404", "too_large", "bad_url", "credentials_expired"))
 # Skips that may stand between the start page and the wanted pages, the likeliest first.
 _OBSTACLES = (
     "include_pattern",
@@ -32,7 +35,7 @@ _OBSTACLES = (
 
 def advice_for(job: Job, results: Results) -> list[str]:
     """The notes, and then the command that goes on with the job, if it can go on."""
-    command = _command_to_go_on(job)
+    command = _command_to_go_on(job, results)
     return notes_on(job, results) + ([f"To go on: {command}"] if command else [])
 
 
@@ -45,6 +48,16 @@ def notes_on(job: Job, results: Results) -> list[str]:
         fix = "Make room" if is_full else "Mend the cause"
         notes.append(f"The pages so far are kept. {fix}, then: crawlproject resume {job.id}")
     return notes
+
+
+def can_retry(job: Job, results: Results) -> bool:
+    """Whether resuming a completed job, with nothing changed, asks again for something that may come this time."""
+    progress = job.progress
+    if job.status != "completed":
+        return False
+    has_unread_sitemap = any(not each.get("error", _OVER_LIMIT).startswith(_OVER_LIMIT) for each in progress.sitemaps)
+    reasons = results.reason_counts("failed").keys() if progress.failed > progress.gone else set()
+    return bool(has_unread_sitemap or reasons - _LASTING_FAILURES or progress.awaiting_model)
 
 
 def shortfall_of(job: Job) -> str | None:
@@ -175,7 +188,7 @@ def _why_so_little(job: Job, results: Results) -> str:
     return f"{opening} The start page links to no other page; if scripts add its links, set render=always."
 
 
-def _command_to_go_on(job: Job) -> str | None:
+def _command_to_go_on(job: Job, results: Results) -> str | None:
     resume = f"crawlproject resume {job.id}"
     if job.error_code == "storage_error":
         return None
@@ -185,4 +198,4 @@ def _command_to_go_on(job: Job) -> str | None:
         return f"{resume} --{job.stop_reason.replace('_', '-')} N"
     if job.status in ("stopped", "interrupted") or job.stop_reason == "max_seconds":
         return resume
-    return resume if job.error_code == "wall" or (job.status == "completed" and job.has_failures) else None
+    return resume if job.error_code == "wall" or (job.has_failures and can_retry(job, results)) else None

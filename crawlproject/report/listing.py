@@ -8,6 +8,7 @@ from typing import Any
 
 from crawlproject.records.jobs import Job, UrlRecord
 from crawlproject.report.advice import advice_for
+from crawlproject.report.comparison import open_pages, why_unchecked
 from crawlproject.report.summary import job_details, summary
 from crawlproject.store.pages.results import Results
 from crawlproject.text.formatting import counted
@@ -37,6 +38,7 @@ def report_data(job: Job, results: Results) -> dict[str, Any]:
         "model_usage": asdict(results.model_usage()),
         "merged": results.merged(),
         "changed_urls": results.changed_urls() if job.progress.changes else None,
+        "unchecked": [{"url": url, "reason": reason} for url, reason in _unchecked(job, results)],
         "cached": results.cached_count(),
         "partial": [record_data(record) for record in results.partial_records()] if job.progress.partial else [],
         "sitemaps": job.progress.sitemaps,
@@ -61,6 +63,9 @@ def report_lines(job: Job, results: Results) -> Iterator[str]:
         if urls:
             yield f"\n{change.capitalize()} ({len(urls):,})"
             yield from (printable(f"  {url}") for url in urls)
+    if unchecked := _unchecked(job, results):
+        yield f"\nEarlier pages that were not checked ({len(unchecked):,})"
+        yield from (printable(f"  {url}  ({reason})") for url, reason in unchecked)
     for state in ("failed", "skipped"):
         for reason, count in results.reason_counts(state).items():
             yield f"\n{state.capitalize()}, {reason} ({count:,})"
@@ -72,6 +77,11 @@ def report_lines(job: Job, results: Results) -> Iterator[str]:
         if records := results.records(other):
             yield f"\n{other.capitalize()} ({len(records):,})"
             yield from map(_line, records)
+
+
+def _unchecked(job: Job, results: Results) -> list[tuple[str, str]]:
+    pages = open_pages(job, results).unchecked if job.has_ended else {}
+    return [(url, why_unchecked(job, results, key, url)) for key, url in pages.items()]
 
 
 def record_facts(record: UrlRecord) -> list[str]:

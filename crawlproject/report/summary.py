@@ -7,6 +7,7 @@ from typing import Any
 from crawlproject.records.errors import StorageError
 from crawlproject.records.jobs import START_ERRORS, Job
 from crawlproject.report.advice import advice_for
+from crawlproject.report.comparison import first_checked
 from crawlproject.report.field_health import field_lines
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Results
@@ -109,6 +110,8 @@ def _recrawl_lines(job: Job, results: Results) -> list[str]:
     if progress.changes:
         opening = f"Since job {progress.compared_with}" if progress.compared_with else "No earlier job is like this one"
         lines.append(f"{opening}: {_listed(progress.changes)}.")
+    if count := len(first_checked(job, results)):
+        lines.append(f"Of the new pages, {count:,} may be old: job {progress.compared_with} did not get to them.")
     if progress.unconfirmed:
         earlier = counted(progress.unconfirmed, "earlier page was", "earlier pages were")
         lines.append(f"{earlier} neither returned nor proven gone; the next run looks again.")

@@ -6,18 +6,20 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from crawlproject.records.errors import InvalidParameterError
+from crawlproject.records.errors import InvalidParameterError, JobNotFoundError
 from crawlproject.records.jobs import Job, UrlRecord
 from crawlproject.report.listing import record_data, record_facts
 from crawlproject.report.reasons import REASONS
+from crawlproject.scope.area import is_host_name
 from crawlproject.scope.rules import LinkRules
 from crawlproject.spec.job_spec import JobSpec
+from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.results import Results
 from crawlproject.text.formatting import counted
 from crawlproject.urls import page_url, split, typed_url, without_anchor
 
-# It starts with a name that has no dot, port or scheme, as `docs/install` does.
-_FIRST_FOLDER = re.compile(r"([\w%-]+)(?:[/?]|$)")
+# It starts with a name that has no port or scheme, as `docs/install` and `secret.html` do.
+_FIRST_NAME = re.compile(r"([\w%.~-]+)(?:[/?#]|$)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,8 @@ class Explanation:
 def explain(job: Job, results: Results, text: str) -> Explanation:
     """`text` is a URL, or a path on the start page's site."""
     answer = _fate(job, results, text.strip())
+    if job.source and answer.record is None:
+        return _in_source(job, results, text, answer)
     url = answer.record.url if answer.record else answer.url
     change = next((change for change, urls in results.changed_urls().items() if url in urls), None)
     if change is None and job.progress.changes and answer.state == "returned":
@@ -46,6 +50,20 @@ def explain(job: Job, results: Results, text: str) -> Explanation:
     return replace(answer, explanation=f"{answer.explanation}\nSince job {job.progress.compared_with}: {change}.")
 
 
+def _in_source(job: Job, results: Results, text: str, own: Explanation) -> Explanation:
+    """A job that extracts has only the pages that its source returned."""
+    try:
+        source = JobStore(results.database).find(job.source or "")
+    except JobNotFoundError:
+        sentence = f"{own.url} is not among the pages that this job took from job {job.source}, which has been deleted."
+        return replace(own, explanation=sentence)
+    answer = explain(source, Results(results.database, source), text)
+    opening = f"This job has only the stored pages of job {source.id}."
+    if answer.state == "returned":
+        return replace(own, explanation=f"{opening} That job returned {answer.url} later; extract from it again.")
+    return replace(answer, explanation=f"{opening} There:\n{answer.explanation}")
+
+
 def _fate(job: Job, results: Results, text: str) -> Explanation:
     spec = JobSpec.stored(job.parameters)
     rules = LinkRules(spec)
@@ -53,7 +71,7 @@ def _fate(job: Job, results: Results, text: str) -> Explanation:
     # Whether /blog stood for a folder depended on its links. The stored scope has the answer.
     folder = start_url.partition("?")[0] + "/"
     rules.move_to(start_url, [folder + "page"] if (job.progress.scope or "").startswith(folder) else [], None)
-    url = _url_meant(text, rules)
+    url = _url_meant(text, rules, results)
     parts = split(url)
     spellings = [url, without_anchor(url)]
     if rules.area.is_start_site(parts):
@@ -74,9 +92,13 @@ def _fate(job: Job, results: Results, text: str) -> Explanation:
     return Explanation(url, "unseen", "\n".join(lines))
 
 
-def _url_meant(text: str, rules: LinkRules) -> str:
-    if (folder := _FIRST_FOLDER.match(text)) and folder[1] != rules.start.authority:
-        text = f"/{text}"
+def _url_meant(text: str, rules: LinkRules, results: Results) -> str:
+    if (first := _FIRST_NAME.match(text)) and first[1] != rules.start.authority:
+        # `notes.md` could be a host, so what the job has seen decides first.
+        for path in (f"/{text}", rules.area.folder + text):
+            if (url := page_url(rules.start.origin, path)) and results.records_of(rules.key(url), url):
+                return url
+        text = text if is_host_name(first[1]) else f"/{text}"
     try:
         on_site = page_url(rules.start.origin, text) if text.startswith("/") else None
         return on_site or typed_url(text)
@@ -119,7 +141,7 @@ def _why_navigation(job: Job, rules: LinkRules, record: UrlRecord) -> str:
 
 
 def _why_waiting(job: Job) -> str:
-    if job.status == "running":
+    if job.status in ("queued", "running"):
         return "has not come to it yet"
     return f"ended first ({job.stop_reason or job.status}); `crawlproject resume {job.id}` goes on"
 

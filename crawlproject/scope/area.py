@@ -68,6 +68,12 @@ def is_local_name(host: str) -> bool:
     return _is_address(host) or "." not in host or host.endswith(".localhost")
 
 
+def is_host_name(name: str) -> bool:
+    """Whether it is an address, or a name under a public or reserved suffix. `secret.html` is neither."""
+    is_reserved = name.rpartition(".")[2].lower() in ("example", "test", "invalid", "localhost", "local", "internal")
+    return _is_address(name) or ("." in name and (is_reserved or bool(_suffix_list()(name).suffix)))
+
+
 def _is_address(host: str) -> bool:
     try:
         ipaddress.ip_address(host.strip("[]"))

@@ -76,7 +76,9 @@ def export_job(database: Database, job: Job, target: Path, format_name: str | No
         if job.parameters.get("merge") and exporter.name in _ROW_FORMATS and not by_page:
             merged = results.merged()
             if merged is None:
-                raise InvalidParameterError(f"job {job.id} has not merged its pages yet; resume it, or add --pages")
+                raise InvalidParameterError(
+                    f"job {job.id} has not merged its pages yet; let it end, or ask for its pages (--pages, pages=true)"
+                )
             exporter.write([StoredPage(merged, None)], target)
             return int(merged["pages"])
         if exporter.name == "markdown":

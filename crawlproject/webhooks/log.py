@@ -39,9 +39,11 @@ class Delivery:
     next_attempt_at: str | None
 
 
-def deliveries(database: Database, job: Job, after: int = 0, limit: int = 100) -> list[Delivery]:
+def deliveries(
+    database: Database, job: Job, after: int = 0, limit: int = 100, state: DeliveryState | None = None
+) -> list[Delivery]:
     """In the order of the events. A job without a webhook has none."""
-    return [_delivery(job, entry) for entry in DeliveryLog(database, job).entries(after, limit)]
+    return [_delivery(job, entry) for entry in DeliveryLog(database, job).entries(after, limit, state)]
 
 
 def require_webhook(database: Database, job: Job) -> None:

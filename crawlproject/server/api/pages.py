@@ -71,9 +71,12 @@ def retry_extraction(service: TheService, access: TheAccess, job: TheJob, positi
 
 
 @router.get("/jobs/{job}/download", response_class=Response)
-def download(service: TheService, job: TheJob, format: DownloadName = "jsonl") -> Response:
-    """The pages so far. The header `X-Job-Status` tells whether that is all."""
-    return download_of(service.database, job, format)
+def download(service: TheService, job: TheJob, format: DownloadName = "jsonl", pages: bool = False) -> Response:
+    """The pages so far. The header `X-Job-Status` tells whether that is all.
+
+    A job with `merge` gives its one object, or with `pages` a row for each page.
+    """
+    return download_of(service.database, job, format, pages)
 
 
 @router.get("/jobs/{job}/download-link")

@@ -11,6 +11,7 @@ from crawlproject.server.compat.signatures import webhook_secrets
 from crawlproject.server.http.cursors import PositionQuery, next_cursor
 from crawlproject.server.http.replies import json_reply
 from crawlproject.server.http.requests import TheJob, TheService
+from crawlproject.spec.webhooks import DeliveryState
 from crawlproject.webhooks.log import Delivery, deliveries, redeliver
 
 router = APIRouter(tags=["Webhooks"])
@@ -27,8 +28,9 @@ def list_deliveries(
     job: TheJob,
     cursor: PositionQuery = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    state: DeliveryState | None = None,
 ) -> DeliveryList:
-    found = deliveries(service.database, job, cursor, limit + 1)
+    found = deliveries(service.database, job, cursor, limit + 1, state)
     return DeliveryList(deliveries=found[:limit], next_cursor=next_cursor(found, limit))
 
 

@@ -68,12 +68,12 @@ def content_of(database: Database, job: Job, position: int, name: ContentName) -
     return content_reply(content if formats else base64.b64decode(content), _CONTENT_TYPES[name])
 
 
-def download_of(database: Database, job: Job, name: DownloadName) -> Response:
+def download_of(database: Database, job: Job, name: DownloadName, by_page: bool = False) -> Response:
     """The formats that are folders come as ZIP archives."""
 
     def write(target: Path) -> None:
         if name not in _FOLDER_FORMATS:
-            export_job(database, job, target, name)
+            export_job(database, job, target, name, by_page)
             return
         (folder := target.with_name("pages")).mkdir()
         export_job(database, job, folder, name)

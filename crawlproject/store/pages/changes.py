@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from crawlproject.records.jobs import Change, Job
+from crawlproject.records.visits import subject_of
 from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Item
@@ -36,6 +37,11 @@ class ChangeLog:
         """The pages of the baseline that earlier runs gave a verdict on."""
         sql = "SELECT url FROM changes WHERE job = ? AND change IN ('changed', 'unchanged', 'removed')"
         return [url for (url,) in self._database.query(sql, (self._job,))]
+
+    def compared_keys(self) -> set[str]:
+        """Of the pages that the latest run gave a verdict on."""
+        sql = "SELECT visit_key FROM changes WHERE job = ? AND item IS NOT NULL"
+        return {subject_of(key.removeprefix(REMOVED_PREFIX)) for (key,) in self._tables.query(sql, (self._job,))}
 
     def removals(self) -> list[Item]:
         """Those that earlier runs found."""

@@ -57,6 +57,10 @@ class Results:
         self._compares = bool(job.parameters.get("since"))
         self._rows = _CHANGED if job.parameters.get("changes_only") else _COMPARED if self._compares else _RETURNED
 
+    @property
+    def database(self) -> Database:
+        return self._database
+
     def items(self, after: int = 0, through: int = LAST_POSITION) -> Iterator[Item]:
         """The job's rows as the latest run has them: with the removed pages, and less what `changes_only` hides.
 

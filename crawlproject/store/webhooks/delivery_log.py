@@ -35,10 +35,11 @@ class DeliveryLog:
         self._job = job.number
         self._tables = JobTables(database, job)
 
-    def entries(self, after: int, limit: int) -> list[LogEntry]:
+    def entries(self, after: int, limit: int, state: DeliveryState | None = None) -> list[LogEntry]:
         columns = """number, type, url, created_at, coalesce(state, 'pending'), coalesce(attempts, 0),
                      last_status, last_error, last_attempt_at, due_at"""
-        return list(map(LogEntry._make, self._select(columns, "AND number > ? ORDER BY number LIMIT ?", after, limit)))
+        rest = "AND number > ? AND ? IN ('', coalesce(state, 'pending')) ORDER BY number LIMIT ?"
+        return list(map(LogEntry._make, self._select(columns, rest, after, state or "", limit)))
 
     def counts(self) -> dict[DeliveryState, int]:
         return dict(self._select("coalesce(state, 'pending'), count(*)", "GROUP BY 1"))
