@@ -3,6 +3,9 @@
 from fastapi import APIRouter, Depends
 
 from crawlproject.server.dashboard import (
+    changes,
+    data,
+    deliveries,
     explanation,
     history,
     jobs,
@@ -17,5 +20,5 @@ from crawlproject.server.dashboard import (
 router = APIRouter()
 router.include_router(views.static_router)
 router.include_router(sessions.router)
-for part in (new_crawl, previews, history, jobs, results, explanation, schedules):
+for part in (new_crawl, previews, history, jobs, results, data, changes, deliveries, explanation, schedules):
     router.include_router(part.router, dependencies=[Depends(sessions.require_session)])

@@ -6,15 +6,15 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job
-from crawlproject.report.advice import notes_on
+from crawlproject.report.advice import can_retry, notes_on
 from crawlproject.report.field_health import percentage
 from crawlproject.report.rate import STEPS, rate_of
 from crawlproject.report.summary import job_data
 from crawlproject.server.dashboard.forms import what_to_extract
 from crawlproject.server.dashboard.sessions import Form
-from crawlproject.server.dashboard.views import PAGE_SIZE, go_to, page_router, view
-from crawlproject.server.http.cursors import PositionQuery
+from crawlproject.server.dashboard.views import go_to, page_router, view
 from crawlproject.server.http.failures import retried_row
 from crawlproject.server.http.requests import TheJob, TheService
 from crawlproject.service.jobs import RESUME_PARAMETERS
@@ -22,8 +22,6 @@ from crawlproject.service.service import Service
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.pages.browsing import Browsing
 from crawlproject.store.pages.results import Results
-from crawlproject.store.webhooks.subscriptions import has_webhook
-from crawlproject.webhooks.log import deliveries, redeliver
 
 router = page_router()
 
@@ -34,33 +32,37 @@ def progress(request: Request, service: TheService, job: TheJob) -> Response:
     return job_view(request, service, job, "job")
 
 
-@router.get("/jobs/{job}/deliveries")
-def webhook_deliveries(request: Request, service: TheService, job: TheJob, after: PositionQuery = 0) -> Response:
-    found = deliveries(service.database, job, after, PAGE_SIZE + 1)
-    return job_view(
-        request, service, job, "deliveries", deliveries=found[:PAGE_SIZE], after=after, has_more=len(found) > PAGE_SIZE
-    )
-
-
 def job_view(request: Request, service: Service, job: Job, template: str, **context: Any) -> Response:
     """For a template that extends job.html."""
     database = service.database
+    results = Results(database, job)
     return view(
         request,
         template,
         job=job,
         tab=template,
         extracts=job_data(job)["extraction"] is not None,
-        has_webhook=has_webhook(database, job),
+        existing_jobs=[name for name in (job.source, job.progress.compared_with) if name and _exists(service, name)],
+        undelivered=results.undelivered_events(),
+        can_retry=can_retry(job, results),
+        is_merged=bool(job.parameters.get("merge")) and job.has_ended and results.merged() is not None,
         is_stopping=job.status == "running" and service.jobs.is_stop_requested(job),
         reached_limit=_reached_limit(job),
         rate=rate_of(job, Browsing(database, job)),
         rate_steps=STEPS,
         percentage=percentage,
         # A button stands in for the command that goes on with a job.
-        notes=notes_on(job, Results(database, job)) if job.has_ended else [],
+        notes=notes_on(job, results) if job.has_ended else [],
         **context,
     )
+
+
+def _exists(service: Service, job_id: str) -> bool:
+    try:
+        service.jobs.find(job_id)
+    except JobNotFoundError:
+        return False
+    return True
 
 
 def _reached_limit(job: Job) -> int | None:
@@ -96,9 +98,3 @@ def extract_again(service: TheService, job: TheJob, form: Form) -> Response:
 def retry_extraction(service: TheService, job: TheJob, position: int) -> Response:
     retried_row(service.database, job, position)
     return go_to(f"/jobs/{job.id}/pages/{position}?retried=1")
-
-
-@router.post("/jobs/{job}/redeliver")
-def send_again(service: TheService, job: TheJob, form: Form) -> Response:
-    redeliver(service.database, job, form.get("event_id"))
-    return go_to(f"/jobs/{job.id}/deliveries")

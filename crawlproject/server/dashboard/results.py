@@ -1,31 +1,33 @@
-"""What a job returned: its pages, their data, and one page in full."""
+"""What a job returned: its pages, and one page in full."""
 
 from __future__ import annotations
 
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import Annotated, NamedTuple
 
 from fastapi import Query, Request, Response
 
-from crawlproject.records.columns import with_data_columns
+from crawlproject.records.corrections import corrections_of
 from crawlproject.records.jobs import Job
 from crawlproject.records.pages import Row
 from crawlproject.report.site_tree import trail_to
 from crawlproject.server.api.pages import download, get_content
+from crawlproject.server.dashboard.anchors import blocks_of_anchors
+from crawlproject.server.dashboard.data_table import first_cells
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.markdown import render_markdown
 from crawlproject.server.dashboard.views import PAGE_SIZE, page_router, view
 from crawlproject.server.http.cursors import PositionQuery
 from crawlproject.server.http.requests import TheJob, TheService
+from crawlproject.service.correcting import stored_page
 from crawlproject.service.pages.reading import page_at, page_count, rows_after
 from crawlproject.service.pages.search import Indexing, search_within
 from crawlproject.service.service import Service
 from crawlproject.store.pages.browsing import Browsing
-from crawlproject.store.pages.results import Results
 
 router = page_router()
 
 _Words = Annotated[str, Query(max_length=200)]
-_MOST_COLUMNS = 30
 _MOST_CHARACTERS = 300_000
 _MOST_CLICKS = 8
 _MOST_HITS = 30
@@ -57,36 +59,17 @@ def pages(
     return job_view(request, service, job, "pages", q="", window=_window(service, job, after))
 
 
-@router.get("/jobs/{job}/data")
-def data(request: Request, service: TheService, job: TheJob, after: PositionQuery | None = None) -> Response:
-    window = _window(service, job, after)
-    cells = {position: _cells(row) for position, row in window.rows.items()}
-    columns = list(dict.fromkeys(name for row in cells.values() for name in row))
-    merged = Results(service.database, job).merged()
-    return job_view(
-        request,
-        service,
-        job,
-        "data",
-        window=window,
-        cells=cells,
-        columns=columns[:_MOST_COLUMNS],
-        hidden_columns=len(columns[_MOST_COLUMNS:]),
-        merged=merged and _values(merged.get("data"), merged.get("sources", {})),
-    )
-
-
-@router.get("/jobs/{job}/changes")
-def changes(request: Request, service: TheService, job: TheJob, after: PositionQuery = 0) -> Response:
-    items = Results(service.database, job).changes(after, PAGE_SIZE + 1)
-    rows = {item.number: item.page_row() for item in items[:PAGE_SIZE]}
-    return job_view(request, service, job, "changes", rows=rows, after=after, has_more=len(items) > PAGE_SIZE)
-
-
 @router.get("/jobs/{job}/pages/{position}")
 def page(request: Request, service: TheService, job: TheJob, position: int, images: bool = False) -> Response:
     row = page_at(service.database, job, position, ["markdown"]).row
     markdown = row.get("markdown") or ""
+    may_be_corrected = (
+        job.has_ended and "data" in row and row["status"] != "removed" and job.parameters.get("rows") != "records"
+    )
+
+    def find_anchors(anchors: Collection[str], blocks: Sequence[str]) -> dict[str, int]:
+        return blocks_of_anchors(stored_page(service.database, job, row["url"]), anchors, blocks)
+
     return view(
         request,
         "page",
@@ -97,9 +80,11 @@ def page(request: Request, service: TheService, job: TheJob, position: int, imag
         row=row,
         markdown=markdown[:_MOST_CHARACTERS],
         is_cut_short=len(markdown) > _MOST_CHARACTERS,
-        rendered=render_markdown(markdown[:_MOST_CHARACTERS], row["url"], images),
+        rendered=render_markdown(markdown[:_MOST_CHARACTERS], row["url"], find_anchors, images),
         shows_images=images,
-        values=_values(row.get("data"), row.get("sources", {})),
+        values=sourced_values(row.get("data"), row.get("sources", {})),
+        correctable=first_cells(job, row["data"]) if may_be_corrected else {},
+        is_corrected=bool(corrections_of(job)),
         trail=trail_to(Browsing(service.database, job), row["parent_url"], _MOST_CLICKS),
     )
 
@@ -118,12 +103,7 @@ def _window(service: Service, job: Job, after: int | None) -> _Window:
     return _Window(dict(reversed(rows) if follows else rows), after, total)
 
 
-def _cells(row: Row) -> dict[str, Any]:
-    columns = with_data_columns({"data": row.get("data") or {}})
-    return {name.removeprefix("data."): value for name, value in columns.items()}
-
-
-def _values(data: object, sources: dict[str, str], path: str = "") -> list[_Value]:
+def sourced_values(data: object, sources: dict[str, str], path: str = "") -> list[_Value]:
     """Each part of the data that has a source of its own, and each that is missing."""
     if path in sources or not data or not isinstance(data, dict | list):
         return [_Value(path, data, sources.get(path))] if path or data else []
@@ -131,4 +111,4 @@ def _values(data: object, sources: dict[str, str], path: str = "") -> list[_Valu
         parts = {f"{path}[{index}]": part for index, part in enumerate(data)}
     else:
         parts = {f"{path}.{name}" if path else name: part for name, part in data.items()}
-    return [value for place, part in parts.items() for value in _values(part, sources, place)]
+    return [value for place, part in parts.items() for value in sourced_values(part, sources, place)]

@@ -26,6 +26,11 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; form-action 'self'; "
     "base-uri 'none'; frame-ancestors 'none'; img-src 'self'"
 )
+# Nothing in it runs or loads but our style sheet. It keeps its origin so that the page around it can hear its clicks.
+_FRAME_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; style-src 'self'; form-action 'none'; base-uri 'none'; "
+    "frame-ancestors 'self'"
+)
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
 _WANTED_SECONDS = 3600
 
@@ -34,7 +39,14 @@ static_router = APIRouter()
 _FILES = StaticFiles(directory=Path(__file__).with_name("static"))
 
 
-def view(request: Request, template: str, status: int = 200, loads_images: bool = False, **context: Any) -> Response:
+def view(
+    request: Request,
+    template: str,
+    status: int = 200,
+    loads_images: bool = False,
+    has_frame: bool = False,
+    **context: Any,
+) -> Response:
     csrf_token = getattr(request.state, "csrf_token", None)
     html = (
         _templates()
@@ -42,7 +54,14 @@ def view(request: Request, template: str, status: int = 200, loads_images: bool 
         .render(path=request.url.path, query=request.query_params, csrf_token=csrf_token, **context)
     )
     policy = f"{_POLICY} http: https:" if loads_images else _POLICY
+    policy += "; frame-src 'self'" * has_frame
     return HTMLResponse(html.encode(errors="replace"), status, {**_HEADERS, "Content-Security-Policy": policy})
+
+
+def framed_view(template: str, **context: Any) -> Response:
+    """For crawled text in a frame of one of our pages."""
+    html = _templates().get_template(f"{template}.html").render(**context)
+    return HTMLResponse(html.encode(errors="replace"), 200, {**_HEADERS, "Content-Security-Policy": _FRAME_POLICY})
 
 
 def go_to(path: str) -> Response:

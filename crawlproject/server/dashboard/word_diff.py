@@ -1,0 +1,96 @@
+"""Two versions of a text, with the changed words marked and long stretches between them left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple
+
+_TOKEN = re.compile(r"\n|\w{1,40}[ \t]*|[^\n][ \t]*")
+# Characters that are shown on each side of a change, and at each end of a long one.
+_CONTEXT = 80
+_LONGEST_CHANGE = 1000
+# Past this many tokens between the first change and the last, all of them are marked.
+_MOST_TOKENS = 10_000
+
+
+class Piece(NamedTuple):
+    text: str
+    is_changed: bool
+
+
+class Line(NamedTuple):
+    # "+", "-", " ", or "@" between two places.
+    sign: str
+    pieces: list[Piece]
+
+
+def marked(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
+    old, new = _compared(before, after)
+    return _shortened(old), _shortened(new)
+
+
+def diff_lines(unified: str, most: int) -> tuple[list[Line], int]:
+    """The first lines of a unified diff, and how many more it has."""
+    # The first three name the two versions and the first place.
+    given = unified.rstrip("\n").split("\n")[3:]
+    lines: list[Line] = []
+    for is_edit, group in groupby(given, key=lambda line: line[:1] in ("+", "-")):
+        if len(lines) >= most:
+            break
+        block = list(group)
+        if not is_edit:
+            lines += [Line(line[:1] or " ", [Piece(_cut(line[1:], _CONTEXT), False)]) for line in block]
+            continue
+        sides = {sign: [line[1:] for line in block if line[0] == sign] for sign in "-+"}
+        # Where much is replaced, both versions get their share of the room.
+        room = max(1, (most - len(lines)) // sum(map(bool, sides.values())))
+        for (sign, own), pieces in zip(sides.items(), _compared(*map("\n".join, sides.values())), strict=True):
+            lines += [Line(sign, _shortened(line)) for line in list(_by_line(pieces))[: min(room, len(own))]]
+    return lines, len(given) - len(lines)
+
+
+def _compared(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
+    old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    head = _same_start(old, new)
+    tail = _same_start(old[head:][::-1], new[head:][::-1])
+    middles = old[head : len(old) - tail], new[head : len(new) - tail]
+    same = SequenceMatcher(None, *middles).get_matching_blocks() if max(map(len, middles)) <= _MOST_TOKENS else []
+    blocks = [(0, 0, head), *((head + a, head + b, size) for a, b, size in same if size)]
+    blocks.append((len(old) - tail, len(new) - tail, tail))
+    return _pieces(old, [(a, size) for a, _, size in blocks]), _pieces(new, [(b, size) for _, b, size in blocks])
+
+
+def _same_start(old: list[str], new: list[str]) -> int:
+    differing = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
+
+
+def _pieces(tokens: list[str], unchanged: list[tuple[int, int]]) -> list[Piece]:
+    """`unchanged` has the start and size of each such stretch. Each is a piece, even with nothing between them."""
+    pieces, end = [], 0
+    for start, size in unchanged:
+        pieces += [Piece("".join(tokens[end:start]), True), Piece("".join(tokens[start : start + size]), False)]
+        end = start + size
+    return [piece for piece in pieces if piece.text]
+
+
+def _by_line(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    line: list[Piece] = []
+    for text, is_changed in pieces:
+        for number, part in enumerate(text.split("\n")):
+            if number:
+                yield line
+                line = []
+            line += [Piece(part, is_changed)] if part else []
+    yield line
+
+
+def _shortened(pieces: list[Piece]) -> list[Piece]:
+    return [Piece(_cut(text, _LONGEST_CHANGE if is_changed else _CONTEXT), is_changed) for text, is_changed in pieces]
+
+
+def _cut(text: str, ends: int) -> str:
+    return text if len(text) <= 2 * ends + 20 else f"{text[:ends]} … {text[-ends:]}"
