@@ -23,7 +23,6 @@ from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database
 from crawlproject.store.extractors import ExtractorFile
 from crawlproject.store.jobs.extractions import Extractions
-from crawlproject.store.jobs.templates import TemplateStore
 from crawlproject.store.pages.results import Results
 from crawlproject.store.sql import LAST_POSITION
 from crawlproject.urls import split
@@ -140,11 +139,11 @@ class _StoredPages:
         from crawlproject.crawling.templates.packing import unpack_structure
 
         through = LAST_POSITION if self._job.source else self._job.progress.published
-        pages = TemplateStore(self._database, self._job).pages(0, through, _MOST_SEEN)
-        pages = [page for page in pages if split(page.url).site == site]
-        yield from ((page.url, unpack_structure(page.data.structure)) for page in pages if page.data.structure)
-        unread = [page for page in pages if page.data.structure is None]
-        yield from ((page.url, self.structure(page.url)) for page in _spread(unread, _MOST_PARSED))
+        stored = Extractions(self._database, self._job).structures(through, _MOST_SEEN)
+        own = {url: packed for url, packed in stored if split(url).site == site}
+        yield from ((url, unpack_structure(packed)) for url, packed in own.items() if packed)
+        unread = [url for url, packed in own.items() if packed is None]
+        yield from ((url, self.structure(url)) for url in _spread(unread, _MOST_PARSED))
 
     def _visit_key(self, url: str) -> str:
         if (key := Extractions(self._database, self._job).visit_key_of(url)) is None:

@@ -7,13 +7,17 @@ import pytest
 from playwright.sync_api import expect
 
 from crawlproject.server.dashboard.markdown import render_markdown
+from crawlproject.store.archives.archive import Archive
+from crawlproject.store.database import Database
+from crawlproject.store.jobs.job_store import JobStore
 from tests.dashboard.controls import button, link
 from tests.dashboard.test_accessibility import assert_usable
-from tests.support.product import read_rows
+from tests.support.product import read_rows, wait_until
 from tests.support.sites import Answer, Site, page, sitemap, text
 from tests.webhooks.receivers import Receiver
 
 _MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
+_PAGE = "/functions-string.html"
 
 
 def finished(tab):
@@ -46,7 +50,8 @@ def test_the_changes_say_what_was_not_checked_and_mark_the_changed_words(tab, se
     first = server.crawl(**parameters, max_pages=5)["id"]
 
     site.routes |= {"/essay": essay("snows"), "/busy": Answer(status=403)}
-    tab.goto(f"/jobs/{server.crawl(**parameters)['id']}/changes")
+    second = server.crawl(**parameters)["id"]
+    tab.goto(f"/jobs/{second}/changes")
     expect(tab.locator(".changes .badge")).to_have_text(["Changed", "First checked", "First checked"])
     expect(tab.locator(".legend")).to_contain_text("0 new")
     for part in (".diff", ".changes dd"):
@@ -79,6 +84,23 @@ def test_the_changes_say_what_was_not_checked_and_mark_the_changed_words(tab, se
     expect(tab.get_by_text("Nothing could be checked")).to_be_visible()
     expect(tab.get_by_role("region", name="7 earlier pages could not be checked")).to_be_visible()
 
+    site.routes |= {"/": page("Home", *paths), "/busy": page("Part /busy")}
+    latest = server.crawl(**parameters)["id"]
+    tab.goto(f"/jobs/{latest}/changes")
+    expect(tab.get_by_text("Nothing has changed")).to_be_visible()
+
+    # An archived run shows the same, and can be corrected.
+    with Database(server.product.home) as database:
+        wait_until(Archive(database, JobStore(database).find(second)).exists)
+    tab.goto(f"/jobs/{second}/changes")
+    expect(unchecked.get_by_role("link")).to_contain_text("/busyFailed: HTTP 403")
+    link(tab, "Data").click()
+    tab.get_by_role("row", name="/essay").get_by_title("Correct body").click()
+    tab.get_by_label("The right value").fill("Essay")
+    button(tab, "Correct the column").click()
+    expect(tab.get_by_role("row", name="/essay").get_by_role("cell")).to_have_text(["Essay"])
+    expect(tab.get_by_text("own selectors or examples give body")).to_be_visible()
+
 
 def test_held_back_removals_are_named_and_accepted(tab, server, serve):
     paths = [f"/{name}" for name in ("oak", "elm", "ash", "fir", "yew")]
@@ -109,6 +131,8 @@ def test_retry_is_offered_just_where_it_can_help(tab, server, serve):
         "/robots.txt": text(""),
         "/sitemap.xml": Answer(status=503, headers={"Retry-After": "0"}),
     }
+    # It answers every unknown address with a page, as an app does.
+    site.fallback = lambda hit: page("Home")
     tab.goto(f"/jobs/{server.crawl(url=site.url())['id']}")
     site.routes["/sitemap.xml"] = sitemap(site.url("/far"))
     button(tab, "Retry failed pages").click()
@@ -195,10 +219,10 @@ def test_a_late_failed_delivery_is_flagged_and_sent_again_on_a_phone(tab, long_j
 
 
 def open_reader(tab, server, serve, html):
-    site = serve({"/page": html})
-    tab.goto(f"/jobs/{server.crawl(urls=[site.url('/page')])['id']}/pages/1")
+    site = serve({_PAGE: html})
+    tab.goto(f"/jobs/{server.crawl(urls=[site.url(_PAGE)])['id']}/pages/1")
     article = tab.get_by_role("article")
-    expect(article.locator(f"a[href^='{site.url('/page')}']")).to_have_count(0)
+    expect(article.locator(f"a[href^='{site.url(_PAGE)}']")).to_have_count(0)
     return article
 
 
@@ -220,7 +244,7 @@ def test_the_reader_shows_our_markup_and_keeps_links_in_the_page(tab, server, se
 
 @pytest.mark.skipif(not _MANUAL.is_dir(), reason="it needs Debian's postgresql-doc-15")
 def test_the_reader_on_a_real_manual(tab, server, serve):
-    article = open_reader(tab, server, serve, Answer((_MANUAL / "functions-string.html").read_bytes()))
+    article = open_reader(tab, server, serve, Answer((_MANUAL / _PAGE[1:]).read_bytes()))
     assert "<br>" not in article.inner_text()
     assert article.locator("br").count() > 100
     for words, place in {"Table 9.10": "Table 9.10. Other String Functions", "Section 9.4.1": "9.4.1. format"}.items():

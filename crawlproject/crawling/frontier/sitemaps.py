@@ -93,10 +93,10 @@ class SitemapQueue:
             return
         cause = visit.detail or visit.reason or ""
         was_read = self._history is not None and self._history.visit(LISTING_PREFIX + entry.url) is not None
+        self._tells_what_is_missing |= visit.reason in ("not_found", "file_type", "http_error")
         if was_read and visit.reason == "file_type":
             self._note(entry.url, error="it is no sitemap any more")
         elif visit.outcome == "refused" or visit.reason == "not_found":
-            self._tells_what_is_missing |= visit.reason == "not_found"
             if entry.parent_url is not None:
                 self._note(entry.url, missing=_MISSING.get(visit.reason or "", cause))
         elif entry.parent_url is not None or was_read or visit.reason in ("too_large", "listing_too_large"):

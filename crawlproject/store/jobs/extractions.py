@@ -18,6 +18,8 @@ from crawlproject.store.pages.visit_columns import VISIT_COLUMNS
 from crawlproject.store.sql import LAST_POSITION, json_text
 
 _URL_COLUMNS = "number, key, url, depth, parent_url, state, http_status, visit_key, item"
+_FINAL = """coalesce(extractions.extraction, visits.extraction)
+            FROM visits LEFT JOIN extractions ON extractions.job = visits.job AND extractions.key = visits.key"""
 _THE_VISIT = "visits.job = ? AND visits.key = ?"
 _COPIED_COLUMNS = ", ".join(name for name in VISIT_COLUMNS if name not in ("counted", *PlainData._fields))
 
@@ -29,15 +31,12 @@ class Extractions:
         self._database = database
         self._job = job
         self._bodies = Bodies(database, job)
-        extractions = database.dialect.join(
-            "extractions", "extractions.job = visits.job AND extractions.key = visits.key"
-        )
-        self._final = f"coalesce(extractions.extraction, visits.extraction) FROM visits LEFT {extractions}"
+        self._tables = JobTables(database, job)
 
     def save(self, visit_key: str, extraction: Extraction, is_retried: bool = False) -> Extraction:
         """Returns the extraction that is now stored. One that the user retried is replaced only by another retry."""
         if is_retried:
-            JobTables(self._database, self._job).unpack()
+            self._tables.unpack()
         place = (self._job.number, visit_key)
         save = self._database.dialect.upsert("extractions", ("job", "key"), ("extraction", "is_retried"))
         if self._database.query(
@@ -50,19 +49,27 @@ class Extractions:
 
     def of(self, visit_key: str) -> Extraction | None:
         """The page's final data."""
-        packed = self._database.value(f"SELECT {self._final} WHERE {_THE_VISIT}", (self._job.number, visit_key))
+        packed = self._tables.value(f"SELECT {_FINAL} WHERE {_THE_VISIT}", (self._job.number, visit_key))
         return dict(unpack(packed)) if packed else None
 
     def visit_key_of(self, url: str) -> str | None:
         """Of the page that the job returned at this URL, or found no record on."""
         sql = "SELECT visit_key FROM urls WHERE job = ? AND url = ? AND (item > 0 OR reason = ?) ORDER BY number"
-        return next((key for (key,) in self._database.query(sql, (self._job.number, url, NO_RECORDS))), None)
+        return next((key for (key,) in self._tables.query(sql, (self._job.number, url, NO_RECORDS))), None)
+
+    def structures(self, through: int, limit: int) -> list[tuple[str, bytes | None]]:
+        """The URL of each returned page up to that number, and its structure if the job learned templates."""
+        return self._tables.query(
+            """SELECT url, (SELECT structure FROM visits WHERE visits.job = urls.job AND visits.key = visit_key)
+               FROM urls WHERE job = ? AND item <= ? ORDER BY item LIMIT ?""",
+            (self._job.number, through, limit),
+        )
 
     def copy_data(self, source: Job) -> None:
         """Give the pages that were copied the final data that they have in the source."""
         keys = self._database.query("SELECT visit_key FROM urls WHERE job = ?", (self._job.number,))
         self._database.execute_many(
-            f"""UPDATE visits SET (structure, extraction) = (SELECT visits.structure, {self._final} WHERE {_THE_VISIT})
+            f"""UPDATE visits SET (structure, extraction) = (SELECT visits.structure, {_FINAL} WHERE {_THE_VISIT})
                 WHERE {_THE_VISIT}""",
             [(source.number, key, self._job.number, key) for (key,) in keys],
         )

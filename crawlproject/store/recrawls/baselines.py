@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from crawlproject.records.jobs import Job
 from crawlproject.records.visits import Capture, Visit
+from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.pages.bodies import Bodies, joined_with_bodies, whole_columns
 
@@ -45,6 +46,7 @@ class Baseline:
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
+        self._tables = JobTables(database, job)
         self._by_key = (
             f"FROM baselines {joined_with_bodies(database.dialect, 'baselines')} WHERE job = ? AND baselines.key = ?"
         )
@@ -85,7 +87,7 @@ class Baseline:
     def returned_pages(self) -> dict[str, str]:
         """The URL of each version that was returned, by its key."""
         sql = "SELECT key, url FROM baselines WHERE job = ? AND is_returned"
-        return dict(sorted(self._database.query(sql, (self._job,))))
+        return dict(sorted(self._tables.query(sql, (self._job,))))
 
     def extraction(self, key: str) -> bytes | None:
         """Of the version that was returned, unless it has been dropped."""
