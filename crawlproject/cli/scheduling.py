@@ -13,7 +13,7 @@ from crawlproject.cli.parser import Parser
 from crawlproject.cli.spec_flags import read_with_spec_flags
 from crawlproject.records.jobs import Job, Outputs
 from crawlproject.records.schedules import Schedule, Timetable
-from crawlproject.records.shortfall import shortfall_of
+from crawlproject.records.shortfall import problem_of
 from crawlproject.service import schedules
 from crawlproject.spec.arguments import parameters_from_arguments
 from crawlproject.store.database import Database
@@ -171,7 +171,7 @@ def _described(database: Database, schedule: Schedule) -> str:
 
 def _run_line(schedule: Schedule, run: Job) -> str:
     changes = ", ".join(f"{count:,} {change}" for change, count in run.progress.changes.items() if count)
-    facts = (run.id, _local_time(schedule, run.created_at), run.verdict or run.status, shortfall_of(run) or changes)
+    facts = (run.id, _local_time(schedule, run.created_at), run.verdict or run.status, problem_of(run) or changes)
     return "  ".join(filter(None, facts))
 
 

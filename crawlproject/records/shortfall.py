@@ -8,7 +8,7 @@ from crawlproject.text.formatting import counted
 _MOST_NAMED_FIELDS = 5
 
 
-def shortfall_of(job: Job) -> str | None:
+def problem_of(job: Job) -> str | None:
     """None unless its verdict is one of those two."""
     if job.verdict == "failed":
         return f"{job.error_code}: {job.error_detail}"

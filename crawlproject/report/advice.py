@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from crawlproject.records import shortfall
 from crawlproject.records.content import NO_CONTENT_LEFT
 from crawlproject.records.jobs import START_ERRORS, Job, UrlRecord
+from crawlproject.records.shortfall import broken_clause, problem_of
 from crawlproject.report.field_health import field_notes
 from crawlproject.report.reasons import REASONS
 from crawlproject.store.output.replacing_file import partial_path
@@ -62,7 +62,7 @@ def can_retry(job: Job, results: Results) -> bool:
 
 def shortfall_of(job: Job) -> str | None:
     """One sentence on why a completed job's result cannot be trusted, for callers who see no exit status."""
-    return f"The result is incomplete: {shortfall.shortfall_of(job)}." if job.verdict == "incomplete" else None
+    return f"The result is incomplete: {problem_of(job)}." if job.verdict == "incomplete" else None
 
 
 def _selector_notes(job: Job, results: Results) -> list[str]:
@@ -83,7 +83,7 @@ def _output_notes(job: Job) -> list[str]:
             f"The next run removes them if it finds the same; or now: crawlproject resume {job.id} --accept-removals"
         )
     if job.status in ("completed", "stopped") and job.outputs.format != "markdown":
-        cause = shortfall.broken_clause(job) or "this run lacks pages"
+        cause = broken_clause(job) or "this run lacks pages"
         notes += [
             f"{path} was left as it was, because {cause}. Its rows are in {partial_path(Path(path))}."
             for path in job.outputs.kept or ()

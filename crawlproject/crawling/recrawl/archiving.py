@@ -23,5 +23,6 @@ def archive_earlier_runs(database: Database, job: Job) -> None:
 
     try:
         archive_before(database, job, _MOST_AT_ONCE)
-    except StorageError as error:
-        logger.warning("The runs before job %s could not be archived: %s", job.id, error)
+    except Exception as error:
+        is_unforeseen = not isinstance(error, StorageError)
+        logger.warning("The runs before job %s could not be archived: %s", job.id, error, exc_info=is_unforeseen)

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import humanize
 import orjson
 
-from crawlproject.records.shortfall import shortfall_of
+from crawlproject.records.shortfall import problem_of
 from crawlproject.text.formatting import counted, iso_time
 
 
@@ -52,7 +52,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "duration": _duration,
     "short_url": _short_url,
     "path_of": _path_of,
-    "shortfall": shortfall_of,
+    "shortfall": problem_of,
     "as_text": _as_text,
     "readable": _readable,
     "words": lambda code: code.replace("_", " "),

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlproject.records.jobs import Job
 from crawlproject.records.schedules import Schedule
-from crawlproject.records.shortfall import shortfall_of
+from crawlproject.records.shortfall import problem_of
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.schedule_runs import ScheduleRuns
 from crawlproject.text.formatting import iso_time
@@ -40,7 +40,7 @@ def run_data(job: Job) -> dict[str, Any]:
     return {
         "id": job.id,
         "status": job.verdict or job.status,
-        "problem": shortfall_of(job),
+        "problem": problem_of(job),
         "coverage": job.coverage,
         "changes": job.progress.changes,
         "created_at": iso_time(job.created_at),

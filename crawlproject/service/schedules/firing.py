@@ -10,7 +10,7 @@ from crawlproject.crawling.recrawl.config_fingerprint import named_baseline
 from crawlproject.records.errors import CrawlProjectError, InvalidParameterError, JobNotFoundError, JobRunningError
 from crawlproject.records.jobs import Job, Submission
 from crawlproject.records.schedules import Schedule
-from crawlproject.records.shortfall import shortfall_of
+from crawlproject.records.shortfall import problem_of
 from crawlproject.service.launch import create_job, with_settings_applied
 from crawlproject.service.options import SERVER_QUEUE
 from crawlproject.service.schedules.editing import secrets_of
@@ -60,7 +60,7 @@ def log_ended_runs(database: Database) -> None:
         name = job.schedule or ""
         with suppress(JobNotFoundError):
             name = ScheduleStore(database).find(name).label
-        cause = f": {printable(problem)}" if (problem := shortfall_of(job)) else ""
+        cause = f": {printable(problem)}" if (problem := problem_of(job)) else ""
         level = _LOG_LEVELS.get(job.verdict or "", logging.INFO)
         logger.log(level, "Schedule %s: run %s ended as %s%s", name, job.id, job.verdict, cause)
 

@@ -137,4 +137,4 @@ class TemporaryBackend(SqliteBackend):
             for function in self._functions:
                 self._connection.create_function(function.__name__, -1, function)
             schema = "".join(sql for _, sql in migrations_after(0, "sqlite", self.name))
-            self._connection.executescript(f"PRAGMA cache_size = -32768; BEGIN; {schema} {self._script} COMMIT;")
+            self._connection.executescript(f"PRAGMA cache_size = -8192; BEGIN; {schema} {self._script} COMMIT;")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from crawlproject.records.jobs import Change, EventType, Job, UrlRecord
-from crawlproject.records.shortfall import shortfall_of
+from crawlproject.records.shortfall import problem_of
 from crawlproject.store.archives.reading import JobTables
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Item
@@ -67,7 +67,7 @@ class Events:
         if self.last()[1] == "completed" and job.complete:
             return
         if job.schedule and job.verdict == "incomplete":
-            self._add("incomplete", json_text(job.outcome | {"problem": shortfall_of(job)}))
+            self._add("incomplete", json_text(job.outcome | {"problem": problem_of(job)}))
         self._add(job.status, json_text(job.outcome))
 
     def _add(self, kind: str, outcome: str | None) -> None:
