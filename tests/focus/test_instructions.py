@@ -15,6 +15,8 @@ from crawlproject.focus.instructions.queries import describe
         ("Discover every URL on example.com", "all pages"),
         ("Trouver toutes les pages du site", "all pages"),
         ("Crawl all pages and extract the title and text", "all pages"),
+        ("Every item except tents", 'individual pages; except "tents"'),
+        ("Pages that mention saffron", 'about "saffron"; anywhere in the text'),
         ("API reference", '"api reference"'),
         ("user docs", '"user docs"'),
         ("docs for version 2.x", '"docs 2.x"'),

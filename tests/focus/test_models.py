@@ -1,5 +1,6 @@
 """The optional models: the real embedding model, and a scripted language model."""
 
+import orjson
 import pytest
 
 from crawlproject.focus.models.files import SETTING
@@ -11,8 +12,8 @@ from tests.focus.steered_run import SteeredRun, numbers_of
 class ScriptedModel:
     """Each answer names its sections, and the last is repeated."""
 
-    def __init__(self, *answers):
-        self.answers = list(answers)
+    def __init__(self, *answers, can_read=True):
+        self.answers, self.can_read = list(answers), can_read
 
     async def aask(self, question):
         if isinstance(script := self.answers.pop(0) if self.answers[1:] else self.answers[0], Exception):
@@ -20,6 +21,9 @@ class ScriptedModel:
         answer = {
             key: names if key == "topic" else numbers_of(question.material, *names) for key, names in script.items()
         }
+        material = orjson.loads(question.material)
+        holders = [each["number"] for each in material["sections"] if material["find"] in each.get("samples", ())]
+        answer["found"] = holders[0] if self.can_read else -1
         question.check(answer)
         return answer
 
@@ -82,3 +86,15 @@ def test_words_and_structure_take_over_from_a_language_model_that_is_no_help(ans
     run = SteeredRun(job_board(), "Job postings", model=ScriptedModel(answer))
     assert len(run.paths) == 20
     assert "words and structure decided" in run.notes
+
+
+def test_a_language_model_that_cannot_look_up_a_title_does_not_choose():
+    run = SteeredRun(job_board(), "Job postings", model=ScriptedModel({"wanted": ["/company/*"]}, can_read=False))
+    assert len(run.paths) == 20
+    assert "misread the site's outline" in run.notes
+
+
+@pytest.mark.parametrize(("wanted", "differs"), [("/company/*", True), ("/view/id=*", False)])
+def test_a_note_says_when_a_language_model_chose_other_pages_than_the_scorer(wanted, differs):
+    run = SteeredRun(job_board(), "Job postings", model=ScriptedModel({"wanted": [wanted]}))
+    assert ("Words and structure alone would have chosen" in run.notes) == differs

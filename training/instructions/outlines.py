@@ -44,7 +44,8 @@ class OutlineReader:
     def _take(self, key: str, url: str, is_start: bool = False) -> None:
         url, body = self._fetch(url)
         if body and (node := self.outline.arrive(key, url, is_start)).page is None:
-            self.outline.add_page(node, *unpack_facts(body.features, body.links), body.language)
+            page, links = unpack_facts(body.features, body.links)
+            self.outline.add_page(node, page.with_telling_words(), links, body.language)
 
     def read(self, nodes: list[Node]) -> None:
         for node in nodes:

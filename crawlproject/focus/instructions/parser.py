@@ -60,7 +60,7 @@ def _query(marked: Marked) -> Query:
         if token.role in ("either", "end", "open", "close") or (index and intent != marked[index - 1][1]):
             alternative += 1
             is_topic &= token.role == "either" and intent == marked[index - 1][1]
-        if token.role == "about" or (token.text == "on" and before.role in _NOUNS):
+        if token.role in ("about", "mention") or (token.text == "on" and before.role in _NOUNS):
             if any(later.role in CONTENT for later in after) and after[0].role not in (
                 "either",
                 "page",
@@ -68,6 +68,7 @@ def _query(marked: Marked) -> Query:
                 "path",
             ):
                 is_topic = True
+                query.cues |= {"mention"} if token.role == "mention" and intent == "wanted" else set()
             elif token.text == "about" and after[0].role != "pronoun":
                 query.concepts.append(Concept("about", intent, alternative, tuple(SYNONYMS["about"].texts)))
         elif not _take_condition(query, token, intent, before, after):

@@ -88,6 +88,7 @@ class Query:
         ]
         parts = [
             wanted or ("individual pages" if "each" in self.cues else "all pages"),
+            "anywhere in the text" * ("mention" in self.cues),
             examples and f"such as {examples}",
             " or ".join(span.describe() for span in self.spans),
             self.prices.describe() if self.prices else "",

@@ -9,7 +9,8 @@ from crawlproject.text.lexicon import ENGLISH, FALSE_FRIENDS
 from crawlproject.text.stems import is_typo
 
 _LINKING = ("filler", "pronoun", "field", "either")
-_ONE_LIST = ("list", "listing")
+_WITH = ("with", "using", "mit", "avec", "con", "com", "met")
+_ONE_LIST, _ONE_ITEM = ("list", "listing"), ("item", "entry")
 
 
 def in_context(tokens: list[Token]) -> list[Token]:
@@ -23,6 +24,8 @@ def in_context(tokens: list[Token]) -> list[Token]:
 def _corrected(tokens: list[Token], index: int) -> Token:
     token, before, after = tokens[index], tokens[max(0, index - 12) : index][::-1], tokens[index + 1 : index + 12]
     role, previous = token.role, before[0].role if before else "end"
+    if token.text in _WITH and before and before[0].name == "recipe" and after and after[0].role == "word":
+        return token._replace(role="mention")
     if role == "field":
         return token._replace(
             role="filler" if _asks_for_data(before, after) else "word", name="pricing" * token.text.startswith("price")
@@ -47,7 +50,7 @@ def _corrected(tokens: list[Token], index: int) -> Token:
         return Token("edition", token.text)
     if role == "all" and previous == "about":
         return token._replace(role="word")
-    if token.text == "every" and [each.role for each in after[:1]] in (["page"], ["pages"]):
+    if token.text == "every" and after and after[0].role in ("page", "pages") and after[0].text not in _ONE_ITEM:
         return token._replace(role="all")
     if role in ("either", "open") and (_ends_route(before, after) or _narrows(token, after)):
         return token._replace(role="filler")

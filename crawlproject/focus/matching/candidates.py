@@ -45,7 +45,14 @@ class Candidate(NamedTuple):
 def groups_of(matcher: Matcher) -> list[Section]:
     """The sections of several pages that the query's language and version allow."""
     groups = (each for each in matcher.sections if len(each.members) > 1 and each.source != "page")
-    return [each for each in groups if any(map(matcher.may_open, sample_of(each.members, 6))) or each.source == "site"]
+    allowed = (
+        each for each in groups if any(map(matcher.may_open, sample_of(each.members, 6))) or each.source == "site"
+    )
+    # A sidebar's group may stand under another heading on each page. Its copies would outvote other sections.
+    distinct: dict[object, Section] = {}
+    for each in allowed:
+        distinct.setdefault((*each.own_names, frozenset(each.members)) if each.source == "menu" else each, each)
+    return list(distinct.values())
 
 
 def shortlist(matcher: Matcher) -> list[Section]:
@@ -85,7 +92,7 @@ def candidates_for(matcher: Matcher) -> list[Candidate]:
     may_mean_entries = own and not matcher.item_kinds and not view.unknown_words & matcher.mask(is_topic=True)
     # What listings are said to be "by", as a colour or a brand, is in the name of none.
     may_describe = matcher.wants_listings and not view.unknown_words & matcher.mask(is_topic=True)
-    matcher.required = 0 if may_mean_entries or may_describe else view.unknown_words
+    matcher.required = matcher.in_any_text or (0 if may_mean_entries or may_describe else view.unknown_words)
     if matcher.wants_listings and not may_be_one_page(matcher):
         sections = _families_of_listings(matcher, sections) or sections
     if not matcher.wanted & ~matcher.spent & ~matcher.mask(kind="documentation") & ~matcher.mask(is_vague=True):
@@ -95,7 +102,7 @@ def candidates_for(matcher: Matcher) -> list[Candidate]:
         if pages := pages_of(matcher, section):
             by_pages[frozenset(pages) - {section.head} or frozenset(pages)].append((section, pages))
     candidates = [each for alike in by_pages.values() for each in _candidates(matcher, view, alike)]
-    candidates = _the_category(matcher, candidates) or candidates
+    candidates = _the_category(matcher, candidates) or _the_widest(matcher, candidates) or candidates
     for name in _COMPARED:
         best = max((each.features.get(name, 0) for each in candidates), default=0)
         for each in candidates:
@@ -117,13 +124,24 @@ def _the_category(matcher: Matcher, candidates: list[Candidate]) -> list[Candida
     return [each for each, _ in named if each.section.source != "page"] if has_listing else []
 
 
+def _the_widest(matcher: Matcher, candidates: list[Candidate]) -> list[Candidate]:
+    """Names cannot tell which pages mention a word, so only the query's other words may narrow the search."""
+    if not matcher.in_any_text:
+        return []
+    others = matcher.wanted & ~matcher.in_any_text & ~matcher.spent & ~matcher.mask(kind="documentation")
+    named = [each for each in candidates if each.accounted & others and not each.accounted & matcher.in_any_text]
+    return named or [each for each in candidates if each.section.source == "site"]
+
+
 def _families_of_listings(matcher: Matcher, sections: list[Section]) -> list[Section]:
     """The folders and templates that are named so, or are addressed as listings."""
     families = [each for each in sections if each.source in ("folder", "template")]
     named = [each for each in families if matcher.of_section(each)[0].concepts & matcher.wanted]
     if named or any(matcher.of_section(each)[1] & matcher.wanted for each in sections):
         return named
-    return [each for each in families if all(is_addressed_as_listing(node) for node in sample_of(each.members, 8))]
+    return [
+        each for each in families if all(is_addressed_as_listing(node.address) for node in sample_of(each.members, 8))
+    ]
 
 
 def _candidates(matcher: Matcher, view: SiteView, alike: list[tuple[Section, list[Node]]]) -> Iterator[Candidate]:
@@ -141,6 +159,6 @@ def _candidates(matcher: Matcher, view: SiteView, alike: list[tuple[Section, lis
         if not may_choose_from(matcher, section, pages, accounted, features):
             continue
         if may_take_whole(matcher, pages, accounted, features):
-            yield Candidate(section, False, accounted, features, headed)
+            yield Candidate(section, False, accounted, features, None if section.source == "page" else headed)
         if is_filterable and section.source != "page":
             yield Candidate(section, True, accounted, features | {"filtered": 1})

@@ -40,8 +40,10 @@ def _date_of(node: Node, own: str) -> Point:
     on_card = find_date(node.link.surroundings)
     archives = (name for each in node.sections if each.source in ("listing", "heading") for name in each.names)
     others = map(known_date, (on_card[0] if on_card else "", *node.names, *archives))
+    heads = (each.head.address for each in node.sections if each.source == "listing" and each.head)
+    months = (date_in_path(address.segments) for address in heads if address.is_dated_archive)
     date = ""
-    for each in (date_in_path(node.address.segments), own, *others):
+    for each in (date_in_path(node.address.segments), own, *months, *others):
         date = each if each.startswith(date) else date
     return numbers_in(date)
 

@@ -14,7 +14,7 @@ from crawlproject.text.lexicon import WORDS
 
 
 def may_choose_from(matcher: Matcher, section: Section, pages: list[Node], accounted: int, features: Features) -> bool:
-    if section.source == "page" and not may_be_one_page(matcher):
+    if section.source == "page" and (matcher.in_any_text or not may_be_one_page(matcher)):
         return False
     if section.source == "page" and matcher.is_plain and not matcher.required:
         is_topic = matcher.mask(is_topic=True) and "page" not in matcher.query.cues
@@ -46,7 +46,10 @@ def may_filter(matcher: Matcher, accounted: int) -> bool:
     """Whether any word is left that could tell a section's pages apart."""
     telling = (matcher.subject & matcher.wanted or matcher.subject) | matcher.mask(kind="version")
     telling |= matcher.wanted if len(matcher.alternatives) > 1 else 0
-    return bool(telling & ~accounted & ~matcher.spent)
+    # In "talks and tutorials", all of a section that is called Talks is wanted.
+    named = (each for each in matcher.alternatives if not each & ~(accounted & matcher.subject))
+    is_named = matcher.is_plain and not matcher.mask(is_topic=True) and any(named)
+    return bool(telling & ~accounted & ~matcher.spent) and not is_named
 
 
 def may_take_whole(matcher: Matcher, pages: list[Node], accounted: int, features: Features) -> bool:
@@ -54,7 +57,7 @@ def may_take_whole(matcher: Matcher, pages: list[Node], accounted: int, features
     subject = matcher.subject & matcher.wanted & ~matcher.spent
     is_topic = matcher.is_plain and subject and not subject & ~matcher.mask(is_topic=True) and not matcher.wants_items
     if matcher.required:
-        return features["near the subject"] * 50 >= SAME_SUBJECT
+        return not matcher.in_any_text and features["near the subject"] * 50 >= SAME_SUBJECT
     if is_topic and features["site: pages named"] and features["holds the named pages"] < 0.7:
         return False
     if subject.bit_count() != 1 or subject & accounted or not matcher.wanted & ~subject & ~matcher.spent:

@@ -59,7 +59,8 @@ def _has_wanted_role(matcher: Matcher, section: Section, node: Node, traits: fro
     if "a listing" not in traits or ("among items" in traits and not traits & {"has a pager", "heads a folder"}):
         # Its links may stand in a sentence, and so make no list.
         only_leads_on = "short" in traits and traits.isdisjoint(("of the kind", "a card"))
-        return not (matcher.wants_items and "heads a folder" in traits and (node is section.head or only_leads_on))
+        is_head = node is section.head and not traits.isdisjoint(("heads a folder", "lists cards"))
+        return not (matcher.wants_items and (is_head or ("heads a folder" in traits and only_leads_on)))
     is_feed = "lists cards" in traits and not traits.isdisjoint(
         ("has a pager", "addressed as a listing", "lists dates or prices")
     )

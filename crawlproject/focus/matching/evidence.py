@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from crawlproject.focus.matching.meanings import Nearness
-from crawlproject.site.outline.addresses import is_source_view
+from crawlproject.site.outline.addresses import Address, is_source_view
 from crawlproject.site.outline.hubs import is_housekeeping
 from crawlproject.site.outline.nodes import Node
 from crawlproject.text.lexicon import LISTINGS
 from crawlproject.values.dates import find_date
 from crawlproject.values.money import prices_in
-
-_PAGE_NUMBER = re.compile(r"page[-_=]?\d*")
-_ARCHIVE = re.compile(r"(?:^|/)(?:19|20)\d\d/[01]\d(?:/[0-3]\d)?$")
 
 
 class Evidence(NamedTuple):
@@ -49,7 +45,7 @@ def traits_of(node: Node, item_kinds: set[str], is_read: bool) -> frozenset[str]
         "front page": node.is_front,
         "heads a folder": any(each.source == "folder" for each in node.headed),
         "among listings": siblings > 1 and listings * 2 > siblings,
-        "addressed as a listing": is_addressed_as_listing(node),
+        "addressed as a listing": is_addressed_as_listing(node.address),
         "housekeeping": any(map(is_housekeeping, node.names)),
         "source view": is_source_view(node.url),
         "only in a sitemap": link.place == "sitemap" and page is None,
@@ -69,15 +65,10 @@ def traits_of(node: Node, item_kinds: set[str], is_read: bool) -> frozenset[str]
     return frozenset(name for name, holds in traits.items() if holds)
 
 
-def is_addressed_as_listing(node: Node) -> bool:
-    """As /tag/tea, /page/2 and /2021/03 are."""
-    segments = node.address.segments[-3:]
-    return any(map(_names_listing, segments)) or _ARCHIVE.search("/".join(segments)) is not None
-
-
-@lru_cache(maxsize=20_000)
-def _names_listing(segment: str) -> bool:
-    return _PAGE_NUMBER.fullmatch(segment) is not None or any(words.has(segment) for words in LISTINGS.values())
+@lru_cache(maxsize=50_000)
+def is_addressed_as_listing(address: Address) -> bool:
+    """Also if it only lies near a folder of listings."""
+    return address.is_archive or any(words.has(each) for each in address.segments[-3:] for words in LISTINGS.values())
 
 
 @lru_cache(maxsize=20_000)

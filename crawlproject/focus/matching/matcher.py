@@ -68,6 +68,8 @@ class Matcher:
         # A few words are taken at their word. Among many, some are beside the point.
         counts = [(each & self.subject).bit_count() for each in self.alternatives]
         self.is_plain = max(counts, default=0) <= 2 and sum(counts) <= 4
+        # The words that are enough wherever a page has them, as in "pages that mention saffron".
+        self.in_any_text = self.wanted & self.mask(is_topic=True) if self.is_plain and "mention" in query.cues else 0
         self._narrow_kinds = sum(
             1 << number for number, each in enumerate(self.concepts) if each.kind and WORDS["narrowing"].has(each.text)
         )

@@ -136,6 +136,7 @@ class Contrast:
         is_near = nearest >= max(SAME_SUBJECT - _ROUNDING, 0.85 * max(self._nearest, self._nearest_filed))
         if required := matcher.required:
             is_near &= nearest >= _SURELY_THE_SUBJECT or not (matcher.wants_items or matcher.mask(is_topic=True))
+            is_near &= not matcher.in_any_text
             has_words = any(each & required and not each & required & ~found for each in matcher.alternatives)
             return (_SURE, _SURE) if has_words or is_near else (0.01, 0.01)
         if not matcher.is_plain or self.summary["best cover"] < 0.9 or self.summary["share with all words"] > 0.8:

@@ -9,15 +9,18 @@ from typing import Any
 from crawlproject.focus.instructions.queries import Concept
 from crawlproject.focus.matching.candidates import Candidate
 from crawlproject.focus.matching.matcher import Matcher
+from crawlproject.focus.matching.page_features import WANTED
 from crawlproject.focus.models.questions import ModelQuestion
-from crawlproject.focus.policy.selection import Choice, Selection
-from crawlproject.site.outline.description import describe_section, main_sections
+from crawlproject.focus.policy.selection import Choice, Selection, rank_sections
+from crawlproject.site.outline.description import describe_section, name_of
 from crawlproject.site.outline.hubs import hub_score
 from crawlproject.site.outline.nodes import Node, Section
+from crawlproject.site.outline.overview import Overview
 
 _MOST_QUESTIONS = 2
 _SECTIONS, _BEST_NAMED, _PAGES = 30, 12, 25
 _MOST_CHOSEN = 12
+_AGREEMENT = 0.9
 
 
 class Advice:
@@ -39,7 +42,9 @@ class Advice:
             return None
         matcher, outline = self._matcher, self._matcher.outline
         matcher.refresh()
-        sections, templates = main_sections(outline, matcher.may_open)
+        overview = Overview(outline, matcher.may_open)
+        shown = [*overview.sections()[:_SECTIONS], *overview.templates([])]
+        sections = (outline.sections[each.section.source, each.section.path] for each in shown)
         allowed = [each for each in matcher.sections if each.source in ("page", "folder", "listing", "menu")]
         allowed = [each for each in allowed if matcher.may_open(each.head or next(iter(each.members)))]
         pages = nlargest(
@@ -48,7 +53,7 @@ class Advice:
             key=lambda each: hub_score(next(iter(each.members))),
         )
         best_named = nlargest(_BEST_NAMED, allowed, key=matcher.interest)
-        self._offered = list(dict.fromkeys([outline.site, *sections[:_SECTIONS], *templates, *best_named, *pages]))
+        self._offered = list(dict.fromkeys([outline.site, *sections, *best_named, *pages]))
         described = [
             {
                 "number": number,
@@ -56,7 +61,14 @@ class Advice:
             }
             for number, each in enumerate(self._offered)
         ]
-        material = {"instruction": self._instruction, "may_open": self._questions_left > 1, "sections": described}
+        titles = [title for each in described for title in each.get("samples", ())]
+        rarest = min(reversed(titles), key=titles.count, default="")
+        material = {
+            "instruction": self._instruction,
+            "may_open": self._questions_left > 1,
+            "sections": described,
+            "find": rarest,
+        }
         return ModelQuestion("sections", material)
 
     def take(self, answer: dict[str, Any]) -> list[Node]:
@@ -73,6 +85,21 @@ class Advice:
             return unread
         self.selections = [self._selection(section, unwanted, answer.get("topic", [])) for section in wanted]
         return []
+
+    def doubts(self) -> list[str]:
+        """A note if the scorer would have chosen other pages, as the model may be the one that is wrong."""
+        own = Selection(self._matcher, *rank_sections(self._matcher))
+        advised, scored = (
+            {node for node in self._matcher.pages if any(each.chance(node) >= WANTED for each in selections)}
+            for selections in (self.selections, [own])
+        )
+        if not self.selections or len(advised & scored) >= _AGREEMENT * len(advised | scored):
+            return []
+        other = f"chosen {name_of(own.sections[0])}" if own.sections else "found no match"
+        return [
+            f"The language model chose the sections. Words and structure alone would have {other}: of the pages known "
+            f"then, {len(scored - advised):,} that the model left out, and not {len(advised - scored):,} that it took."
+        ]
 
     def _selection(self, section: Section, unwanted: list[Section], topic: list[str]) -> Selection:
         """The instruction's conditions and its words for kinds of page stay."""

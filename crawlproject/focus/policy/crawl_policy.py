@@ -47,6 +47,8 @@ class CrawlPolicy:
         self, node: Node, page: PageFacts, links: dict[str, LinkFacts], language: str | None
     ) -> tuple[bool, list[Node]]:
         """Whether the page is wanted, and the nodes that it has told more of."""
+        if not any(each.in_any_text for each in self._matchers):
+            page = page.with_telling_words()
         changed = self.outline.add_page(node, page, links, language) if node.page is None else []
         node.is_queued, self._current = False, node
         for harvest in self.harvests:
@@ -122,6 +124,7 @@ class CrawlPolicy:
     def _begin(self) -> list[Node]:
         if self._advice and self._advice.is_given:
             self.harvests = [Harvest(each, is_final=True) for each in self._advice.selections]
+            self.notes += self._advice.doubts()
         else:
             parts = (part for each in self._matchers for part in named_parts(each))
             self._advice, self.harvests = None, [Harvest(Selection(each, *rank_sections(each))) for each in parts]

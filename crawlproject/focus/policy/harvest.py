@@ -98,7 +98,7 @@ class Harvest:
                 self._probes.reward(parent)
         chosen = opened([node for node in allowed if not node.is_opened and self._leads_on(node, parent, bool(new))])
         for node in allowed:
-            if not node.is_opened and (node not in self._matcher.aside or not node.is_leaf):
+            if not (node.is_opened or node.is_view) and (node not in self._matcher.aside or not node.is_leaf):
                 self._probes.offer(node, self._probe_score(node))
         if self._is_comparing or self.selection.is_filtered:
             self._waiting |= dict.fromkeys(allowed)
@@ -251,9 +251,8 @@ class Harvest:
         share = sum(each.chance for each in self.selection.choices if each.candidate.section.source in open_ended)
         is_closed = all(each.source == "page" for each in self.selection.sections[:1])
         size = len(self._in_scope)
-        probes = self._probes.next_pages(
-            0 if is_closed else min(12, round(1 + 3 * share + size / (12 if share > 0.3 else 40)))
-        )
+        patience = 0 if is_closed else min(12, round(1 + 3 * share + size / (12 if share > 0.3 else 40)))
+        probes = self._probes.next_pages(patience, tries_items=not self.selection.is_filtered)
         self._probed += len(probes)
         return opened(probes)
 
@@ -269,12 +268,14 @@ class Harvest:
 
     def _next_for_text(self) -> list[Node]:
         """Where no name has the words, only the pages' texts can."""
-        if not self.selection.is_filtered or (self.found and not self._read_for_text):
+        reads_all = self._matcher.in_any_text
+        if not self.selection.is_filtered or (self.found and not self._read_for_text and not reads_all):
             return []
         unread = (
             node for node in self._in_scope if not node.is_opened and meets_conditions(self._matcher.query, node, False)
         )
-        chosen = nlargest(min(20, _MOST_READ_FOR_TEXT - self._read_for_text), unread, key=self.selection.chance)
+        room = len(self._in_scope) if reads_all else min(20, _MOST_READ_FOR_TEXT - self._read_for_text)
+        chosen = nlargest(room, (node for node in unread if not node.is_view), key=self.selection.chance)
         self._read_for_text += len(chosen)
         return opened(chosen)
 

@@ -22,8 +22,8 @@ class _Kind:
     successes: int = 0
     failures: int = 0
 
-    def best(self) -> float | None:
-        while self.queue and self.queue[0][2].is_opened:
+    def best(self, tries_items: bool) -> float | None:
+        while self.queue and ((node := self.queue[0][2]).is_opened or (node.seems_an_item and not tries_items)):
             heapq.heappop(self.queue)
         return 1.5 * min(self.successes, 2) - 0.7 * self.failures - self.queue[0][0] if self.queue else None
 
@@ -46,14 +46,14 @@ class Probes:
             ):
                 kind.successes, kind.failures, self._failures = kind.successes + 1, 0, 0
 
-    def next_pages(self, patience: int) -> list[Node]:
+    def next_pages(self, patience: int, tries_items: bool) -> list[Node]:
         """Each counts as a failure until it is rewarded. A kind that keeps succeeding is opened in growing batches."""
         chosen = []
         for kind in self._kinds.values():
             if kind.successes >= _PROVEN and kind.failures < 2 + kind.successes // 2:
-                chosen += [self._take(kind) for _ in range(kind.successes) if kind.best() is not None]
+                chosen += [self._take(kind) for _ in range(kind.successes) if kind.best(tries_items) is not None]
         for _ in range(0 if chosen else min(patience - self._failures, 1 + self._failures // 2, _LARGEST_BATCH)):
-            scored = [(score, kind) for kind in self._kinds.values() if (score := kind.best()) is not None]
+            scored = [(score, kind) for kind in self._kinds.values() if (score := kind.best(tries_items)) is not None]
             if scored:
                 chosen.append(self._take(max(scored, key=lambda pair: pair[0])[1]))
                 self._failures += 1

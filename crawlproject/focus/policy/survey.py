@@ -52,7 +52,7 @@ class Survey:
     def next_pages(self) -> list[Node]:
         matcher = self._matcher
         matcher.refresh()
-        unread = [node for node in self._matcher.pages if not node.is_opened]
+        unread = [node for node in matcher.pages if not (node.is_opened or node.repeats_a_listing)]
         pages = self._well_named_among(unread) or self._hubs_among(unread) or self._samples()
         pages = pages[: max(0, self._room)]
         self._room -= len(pages)
@@ -78,7 +78,7 @@ class Survey:
     def _well_named_among(self, unread: list[Node]) -> list[Node]:
         best = max(map(self._interest, self._matcher.pages), default=0)
         least = max(_WELL_NAMED, 0.7 * best)
-        named = [node for node in unread if self._interest(node) >= least and node.first_page is None]
+        named = [node for node in unread if self._interest(node) >= least]
         # An entry of a listing seldom leads on, and two of a kind show what the rest are.
         read = Counter(
             link_kind(node) for node in self._matcher.pages if node.is_opened and self._interest(node) >= least
@@ -98,7 +98,7 @@ class Survey:
         allowed = next((count for least, count in _HUBS_BY_FIT if best > least), _MOST_HUBS)
         allowed = _MOST_HUBS if self._is_wide else 0 if self._has_exact_name() or start_listing(matcher) else allowed
         read = Counter(key for node in self._matcher.pages if node.is_opened for key in peer_groups(node))
-        scores = {node: hub_score(node) + 2 * self._interest(node) for node in unread}
+        scores = {node: hub_score(node) + 2 * self._interest(node) for node in unread if not node.seems_an_item}
         chosen: list[Node] = []
         while scores and len(chosen) < min(_BATCH, allowed - self._hubs):
             node = max(scores, key=lambda node: scores[node] - sum(0.4 * read[key] for key in peer_groups(node)))

@@ -66,11 +66,11 @@ class _Builder:
         for record in islice(self._results.all_records(), MOST_URLS):
             self._take_record(record)
         start = self._start()
-        known = self._outline.add_sitemap(self._urls)
+        known = [node for node in self._outline.add_sitemap(self._urls) if node.key in self._visit_keys]
         exploration = Exploration(self._outline, lambda node: node.key in self._visit_keys)
         exploration.consider(known + self._read(start))
         if len(self._visit_keys) <= MOST_PAGES:
-            self._read([node for node in known if node.key in self._visit_keys and node not in start])
+            self._read([node for node in known if node not in start])
             return self._outline
         room = MOST_PAGES - len(start)
         while room and (nodes := exploration.next_pages()[:room]):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from crawlproject.scope.editions import folder_language
+from crawlproject.text.lexicon import LISTINGS
 from crawlproject.urls import split
 
 _INDEX = re.compile(r"(?:^|(?<=/))(?:index|default)\.\w+$")
@@ -18,6 +19,8 @@ _PAGE_NUMBERING = re.compile(
     r"|(?<!\d)(?<!\d\.)\d\d?(?!\.?\d)|[\W_]"
 )
 _NUMBER = re.compile(r"(?:^|=)[\d_-]+$")
+_LATER_PAGE = re.compile(r"(?:^|/)(?:paged?|seite|pagina)[-_/=]?\d+$")
+_DATE_ARCHIVE = re.compile(r"(?:^|/)(?:19|20)\d\d/[01]\d(?:/[0-3]\d)?$")
 _ID = re.compile(r"[?&]id=[^&]*")
 _PAGE_PARAMETER = re.compile(r"[?&](?:[^?&=]*(?:page|seite|offset)[^?&=]{0,9}|after|from|skip)=\d+(?=&|$)")
 
@@ -35,6 +38,23 @@ class Address(NamedTuple):
     @property
     def name(self) -> str:
         return self.segments[-1].rpartition("=")[2] if self.segments else ""
+
+    @property
+    def first_page(self) -> tuple[str, ...] | None:
+        """For an address such as /blog/page/2, the segments before its page number."""
+        before, *rest = _LATER_PAGE.split("/".join(self.segments))
+        return tuple(filter(None, before.split("/"))) if rest else None
+
+    @property
+    def is_dated_archive(self) -> bool:
+        return _DATE_ARCHIVE.search("/".join(self.segments)) is not None
+
+    @property
+    def is_archive(self) -> bool:
+        """As /tag/tea, /product-category/tea, /page/2 and /2021/03 are."""
+        folder = "".join(self.segments[-2:-1]).rpartition("-")[2]
+        is_filed = LISTINGS["category"].has(folder) or LISTINGS["tag"].has(folder)
+        return is_filed or self.is_dated_archive or self.first_page is not None
 
     def shape(self, literal: int = 1) -> tuple[str, ...]:
         """With "*" for the name, for numbers, and for the folders past the first `literal` ones."""

@@ -5,38 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from heapq import nlargest
 from typing import Any
 
 from crawlproject.site.outline.keep_patterns import ending_of, keep_patterns
-from crawlproject.site.outline.nodes import Node, Section, Source, sample_of
+from crawlproject.site.outline.nodes import Node, Section, sample_of
 from crawlproject.site.outline.outline import Outline
 from crawlproject.site.outline.overview import Group, Overview
 from crawlproject.text.formatting import one_line
 
-# Of two sections with the same pages, the one whose source comes first here is shown.
-_SHOWN: tuple[Source, ...] = ("folder", "listing", "menu", "prefix", "heading")
-_MOST_SECTIONS, _MOST_TEMPLATES = 60, 15
 _MOST_EDITIONS = 12
-_FEWEST_OF_A_TEMPLATE = 3
 _SAMPLES = 3
 _LONGEST_NAME, _LONGEST_PATH = 80, 200
 _ENDS_IN_FOLDER = re.compile(r"/(?:index\.\w+)?$")
-
-
-def main_sections(outline: Outline, allows: Callable[[Node], bool]) -> tuple[list[Section], list[Section]]:
-    """The largest sections and templates, without repeats."""
-    sections: dict[frozenset[Node], Section] = {}
-    templates: dict[frozenset[Node], Section] = {}
-    for source in (*_SHOWN, "template"):
-        for section in (each for each in outline.sections.values() if each.source == source and len(each.members) > 1):
-            pages = frozenset(filter(allows, section.extent())) - {section.head}
-            if len(pages) >= (_FEWEST_OF_A_TEMPLATE if source in ("template", "prefix", "heading") else 2):
-                (templates if source == "template" else sections).setdefault(pages, section)
-    return (
-        [sections[pages] for pages in nlargest(_MOST_SECTIONS, sections, key=len)],
-        [templates[pages] for pages in nlargest(_MOST_TEMPLATES, templates, key=len)],
-    )
 
 
 def describe_outline(outline: Outline) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from crawlproject.site.outline.outline import Outline
 _HUBS, _SAMPLES = 3, 2
 # The rounds grow by their first size with each this many pages.
 _PAGES_TO_GROW = 40
-_CANDIDATES = 2000
+_CANDIDATES, _MOST_LISTED = 2000, 1000
 _FEWEST_OF_A_TEMPLATE = 3
 _COST_OF_A_PEER, _COST_OF_ANOTHER_EDITION = 0.4, 5
 
@@ -30,11 +30,17 @@ class Exploration:
         self._scores: dict[Node, float] = {}
         self._peers_opened: Counter[object] = Counter()
         self._sampled: set[tuple[Section, bool]] = set()
+        self._listed: Counter[Section | None] = Counter()
         self._opened = 0
 
     def consider(self, changed: Iterable[Node]) -> None:
         """Take note of nodes that are new or better known."""
-        self._scores |= {node: hub_score(node) for node in changed if not node.is_opened}
+        for node in changed:
+            # Each round looks at all of them, and part of a large sitemap's template stands for the rest.
+            is_listed = node.link.place == "sitemap" and node.is_leaf
+            self._listed[node.template] += is_listed
+            if not node.is_opened and not (is_listed and self._listed[node.template] > _MOST_LISTED):
+                self._scores[node] = hub_score(node)
 
     def next_pages(self) -> list[Node]:
         """Empty once no page is left that may be opened."""

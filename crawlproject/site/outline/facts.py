@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 # From the place that says least about a link's target to the one that says most.
 Place = Literal["unknown", "sitemap", "prose", "menu", "list", "card", "paging"]
 PLACE_RANKS: dict[Place, int] = {place: rank for rank, place in enumerate(get_args(Place))}
+_TELLING_WORDS = 150
 
 
 class LinkFacts(NamedTuple):
@@ -65,6 +66,10 @@ class PageFacts(NamedTuple):
     # The hashes of its template's parts.
     parts: Sequence[int] = ()
     groups: Sequence[LinkGroup] = ()
+
+    def with_telling_words(self) -> PageFacts:
+        """Without the rare words, which do not say what the page is about."""
+        return self._replace(frequent_words=" ".join(self.frequent_words.split()[:_TELLING_WORDS]))
 
 
 def has_pager(links: dict[str, LinkFacts]) -> bool:

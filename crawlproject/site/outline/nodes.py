@@ -84,6 +84,18 @@ class Node:
             return False
         return listing.kind == "listing" and listing.url.partition("?")[0] == self.url.partition("?")[0]
 
+    @property
+    def seems_an_item(self) -> bool:
+        """Whether it is an entry among products, posts or the like. Those seldom lead to new pages."""
+        family = self.template
+        is_of_items = family is not None and family.kinds.total() > 1 and family.kind not in ("page", "listing")
+        return is_of_items and self.link.is_main and self.is_leaf
+
+    @property
+    def repeats_a_listing(self) -> bool:
+        """Whether it seems to be a later page or a view of one, and so shows nothing of the site's other parts."""
+        return self.first_page is not None or self.address.first_page is not None or self.is_view
+
     def enclosing(self) -> dict[Section, None]:
         """Its sections, and those that hold a contents page or listing which it belongs to."""
         found, level = dict(self.sections), list(self.sections)

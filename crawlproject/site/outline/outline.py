@@ -69,6 +69,8 @@ class Outline:
         return node
 
     def add_page(self, node: Node, page: PageFacts, links: dict[str, LinkFacts], language: str | None) -> list[Node]:
+        if page.is_listing and node.first_page is None and node is not self.start:
+            self._find_first_page(node)
         page, links = self._blocks.in_context(node, page, links)
         node.page, node.language = page._replace(groups=(), parts=()), language
         if node is self.start:
@@ -215,6 +217,13 @@ class Outline:
         ):
             node.first_page, first.has_later_pages = first, True
         return node.first_page is first
+
+    def _find_first_page(self, node: Node) -> None:
+        """A sitemap or a link may lead to a listing's later page before its pager does."""
+        segments = node.address.first_page
+        first = None if segments is None else self.sections.get(("page", (node.address.origin, *segments)))
+        if first and first.head:
+            node.first_page, first.head.has_later_pages = first.head, True
 
     def _take_listing(self, node: Node, page: PageFacts, links: dict[Node, LinkFacts]) -> None:
         first = node.first_page or node

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +18,6 @@ _SHOWN: tuple[Source, ...] = ("folder", "listing", "menu", "prefix", "heading")
 _MOST_SECTIONS, _MOST_OF_A_SOURCE, _MOST_TEMPLATES = 40, 25, 12
 _FEWEST, _FEWEST_OF_A_PREFIX = 3, 5
 _NEARLY_ALL = 0.85
-_LATER_PAGE = re.compile(r"\bpage[-_/=]\d+$")
 _CHAPTER = re.compile(r"(?:ch|ap)\w\d?")
 
 
@@ -28,13 +27,14 @@ class Group(NamedTuple):
 
 
 class Overview:
-    """It keeps to the pages that a crawl from the same start returns. Other editions are one folder each."""
+    """Unless `allows` says otherwise, it keeps to the start page's edition. Other editions are one folder each."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, allows: Callable[[Node], bool] | None = None) -> None:
         self._outline = outline
         reached = (node for node in outline.site.members if node.is_inside or (node.is_invited and node.link.is_main))
         self._known = _one_for_each_address(reached)
-        self.pages = {node: None for node in self._known if outline.editions.admits(node, (), ())}
+        allows = allows or (lambda node: outline.editions.admits(node, (), ()))
+        self.pages = dict.fromkeys(filter(allows, self._known))
         # The first pages of the listings whose entries are not all known.
         self._unfinished = {node.first_page for node in self._known if node.first_page and node.page is None}
         # A template's hubs are read first, and say little of its other pages.
@@ -157,7 +157,7 @@ def _one_for_each_address(nodes: Iterator[Node]) -> dict[Node, None]:
 
 def _size(pages: dict[Node, None]) -> int:
     """A listing's later pages add nothing to it."""
-    return sum(not (node.first_page or _LATER_PAGE.search("/".join(node.address.segments))) for node in pages)
+    return sum(node.first_page is None and node.address.first_page is None for node in pages)
 
 
 def _largest_first(groups: list[Group]) -> list[Group]:

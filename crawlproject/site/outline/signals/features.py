@@ -12,6 +12,7 @@ from turbohtml import Document, Element
 from crawlproject.page.json_ld import entities
 from crawlproject.page.parsing import ParsedPage
 from crawlproject.page.visible_text import short_text, text_start
+from crawlproject.site.outline.addresses import read_address
 from crawlproject.site.outline.dates import known_date
 from crawlproject.site.outline.facts import LinkFacts, PageFacts, has_pager, pack_facts
 from crawlproject.site.outline.signals.link_groups import link_groups
@@ -45,7 +46,7 @@ _CLOCK = re.compile(r"\b\d\d?(?::\d\d\b| ?[ap]m\b| uhr)")
 _ITEM_TYPES = frozenset[str]().union(*(kind.types for kind in ITEMS.values()))
 _UNREAD = ("script", "style", "select", "template")
 _TEXT_READ = 20_000
-_FREQUENT_WORDS = 150
+_FREQUENT_WORDS = 1000
 _LONGEST_TRAIL = 400
 _MANY_CARDS = 8
 _SHORT_INTRODUCTION = 600
@@ -66,6 +67,7 @@ def describe_page(page: ParsedPage, links: list[str]) -> dict[str, Any]:
     types += ["buy_button"] if is_for_sale else []
     is_priced = is_for_sale or (price is not None and len(places.cards) < _MANY_CARDS)
     looks_like = _looks_like(opening, is_priced, bool(date))
+    has_cards, address = _has_cards(places, len(text)), read_address(page.source.url)
     up = document.select_one("link[rel=up][href], a[rel=up][href], a[accesskey=u i][href]")
     body = document.select_one("body")
     facts = PageFacts(
@@ -79,8 +81,8 @@ def describe_page(page: ParsedPage, links: list[str]) -> dict[str, Any]:
         date=date,
         frequent_words=_frequent_words(opening),
         own_length=len(text),
-        is_listing=_is_listing(places, len(text), types, looks_like),
-        has_cards=_has_cards(places, len(text)),
+        is_listing=_is_listing(places, len(text), types, looks_like, has_cards and address.is_archive),
+        has_cards=has_cards,
         name=page.regions.page_name or "",
         parts=sorted(PageStructure.of(page).parts),
         groups=link_groups(places.anchors, links, positions),
@@ -199,7 +201,7 @@ def _has_cards(places: LinkPlaces, own_length: int) -> bool:
     return 2 * len(cards) > len(main)
 
 
-def _is_listing(places: LinkPlaces, own_length: int, types: list[str], looks_like: list[str]) -> bool:
+def _is_listing(places: LinkPlaces, own_length: int, types: list[str], looks_like: list[str], is_archive: bool) -> bool:
     main_count = sum(facts.is_main for facts in places.facts.values())
     is_paged = has_pager(places.facts)
     listed_length = sum(places.entries.values())
@@ -207,7 +209,8 @@ def _is_listing(places: LinkPlaces, own_length: int, types: list[str], looks_lik
         return False
     if _ITEM_TYPES.intersection(types) - {"published", "buy_button"}:
         return is_paged and main_count >= _MANY_CARDS and listed_length > own_length
-    if "CollectionPage" in types or (is_paged and main_count >= 3 and listed_length * 2 > own_length):
+    # A blog's archive may show whole posts.
+    if is_archive or "CollectionPage" in types or (is_paged and main_count >= 3 and listed_length * 2 > own_length):
         return True
     if "product" in looks_like:
         return False

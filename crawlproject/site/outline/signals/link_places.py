@@ -26,6 +26,7 @@ from crawlproject.urls import page_url, routed_url, split
 
 _BLOCKS = "li, tr, dt, dd, p, div, section, article, pre, body"
 _FULL_PAGE = 5
+_FEWEST_ARCHIVES = 3
 _MOST_RELATED = 6
 _LONGEST_ROW = 400
 _LONGEST_LABEL = 45
@@ -70,6 +71,7 @@ class LinkPlaces:
                 self.facts[url] = LinkFacts("paging")
         self._mark_unlabelled_pager()
         self._mark_repeated_labels()
+        self._mark_lists_of_archives()
         self._mark_main()
         self._note_passages(anchors)
         self.cards = {card: url for card, url in self.cards.items() if card not in self.asides}
@@ -136,7 +138,8 @@ class LinkPlaces:
         is_in_pager = self._positions.position(anchor.element).is_in_pager
         is_number = 0 < len(text) < 4 and not any(map(str.isalpha, text)) and "." not in text[1:-1]
         is_number = is_number or (text[-1:].isdigit() and text[0].isalpha() and not without_page_number(text))
-        if not (is_onward or is_in_pager or is_number):
+        # The days of a calendar are numbers too.
+        if not (is_onward or is_in_pager or is_number) or read_address(anchor.url).is_dated_archive:
             return False
         is_in_row_of_numbers = is_in_pager and (is_number or (is_onward and len(self.cards) > _MOST_RELATED))
         return (
@@ -164,6 +167,17 @@ class LinkPlaces:
         for url, facts in in_prose.items():
             if labels[facts.spot, facts.text] >= _FULL_PAGE:
                 self.facts[url] = facts._replace(place="list", text="")
+
+    def _mark_lists_of_archives(self) -> None:
+        """Beside a page's own entries, a list of tags, categories or months is a menu, however long it is."""
+        rows = {url: facts for url, facts in self.facts.items() if facts.place == "list"}
+        counts = Counter(facts.spot for url, facts in rows.items() if read_address(url).is_archive)
+        menus = {url: facts for url, facts in rows.items() if counts[facts.spot] >= _FEWEST_ARCHIVES}
+        has_entries = len(self.cards) > 1 or (
+            read_address(self._url).is_archive and (self.cards or len(rows) > len(menus))
+        )
+        if has_entries:
+            self.facts |= {url: facts._replace(place="menu") for url, facts in menus.items()}
 
     def _note_passages(self, anchors: list[_Anchor]) -> None:
         passages: dict[str, list[str]] = defaultdict(list)

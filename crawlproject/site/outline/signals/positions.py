@@ -25,7 +25,9 @@ from crawlproject.page.visible_text import text_start
 
 _AROUND_CONTENT = NAVIGATION | MENU | DROPDOWN | FOOTER | SITE_FRAME | SIDEBAR
 _PAGER_CLASS = re.compile(r"pagina|pager|paging|page-numbers|load-?more")
+_ORDINALS = ("first", "last", "odd", "even")
 _FEWEST_CARDS = 3
+_TEXT_COMPARED = 20_000
 _CONTAINERS = frozenset({"div", "ul", "ol", "nav", "section", "table"})
 
 
@@ -75,7 +77,7 @@ class Positions:
         )
         if is_boilerplate:
             self.boilerplate.add(element)
-        first_class = classes.partition(" ")[0]
+        first_class = next((name for name in classes.split() if name not in _ORDINALS), "")
         step = f"{tag}.{first_class}" if tag in _CONTAINERS and not re.search(r"\d", first_class) else tag
         return ElementPosition(
             zlib.crc32(step.encode(errors="replace"), outer.spot),
@@ -108,6 +110,9 @@ def _surroundings(element: Element) -> tuple[str, ...]:
 
 def _holds_content(element: Element) -> bool:
     """Wrappers are often named after what stands beside them, as in "with-sidebar"."""
-    return (
-        sum(len(paragraph.text) > 200 for paragraph in element.select("p")) >= 4 or len(element.select("article")) >= 6
-    )
+    if sum(len(paragraph.text) > 200 for paragraph in element.select("p")) >= 4 or len(element.select("article")) >= 6:
+        return True
+    body = element.closest("body")
+    if body is None or not (element.select_one("a img") and element.select_one("[class*=price], [class*=paginat]")):
+        return False
+    return 2 * len(text_start(element, _TEXT_COMPARED)) > len(text_start(body, _TEXT_COMPARED))

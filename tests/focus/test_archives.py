@@ -1,0 +1,76 @@
+"""Blogs and shops as their themes build them: tag clouds, calendars, whole posts in archives, and wrappers."""
+
+import pytest
+
+from tests.focus.sites import PROSE
+from tests.focus.steered_run import ORIGIN, SteeredRun
+from tests.support.shapes import word
+
+POSTS = [f"/{word(number)}-diary/" for number in range(18)]
+
+
+def page(title, body, menu=""):
+    return f"<html lang=en><title>{title}</title><body><nav><a href='/'>Home</a>{menu}</nav><h1>{title}</h1>{body}"
+
+
+def cards(paths, text="<p>A few words.</p>"):
+    return "".join(f"<article><h2><a href='{path}'>{path.strip('/')}</a></h2>{text}</article>" for path in paths)
+
+
+def posts():
+    return {path: page(path.strip("/"), f"<p>{path}</p>{PROSE}") for path in POSTS}
+
+
+def test_a_tag_cloud_is_no_part_of_a_tags_listing():
+    tags = {"sailing": POSTS[:2]} | {f"{word(number)}ology": [path] for number, path in enumerate(POSTS[2:])}
+    cloud = "<ul>" + "".join(f"<li><a href='/tag/{tag}/'>{tag}</a></li>" for tag in tags) + "</ul>"
+    site = posts() | {f"/tag/{tag}/": page(tag, f"<div>{cards(own)}</div>{cloud}") for tag, own in tags.items()}
+    site["/"] = page("Log", PROSE, "<a href='/tag/sailing/'>Sailing</a>")
+    assert set(SteeredRun(site, "Each sailing post").paths) == set(POSTS[:2])
+
+
+def test_a_months_archive_of_whole_posts_is_a_listing_that_dates_them():
+    months = {f"/{2009 + number // 3}/0{1 + number}/": POSTS[3 * number : 3 * number + 3] for number in range(6)}
+    menu = "".join(f"<a href='{path}'>May {path[1:5]}</a>" for path in months)
+    whole = "".join(f"<div class='text'>{PROSE * 3}</div>" for _ in range(3))
+    site = posts() | {path: page(f"May {path[1:5]}", cards(own, "") + whole, menu) for path, own in months.items()}
+    site["/"] = page("Log", PROSE, menu)
+    assert set(SteeredRun(site, "Posts from 2010").paths) == set(POSTS[9:])
+
+
+def test_later_pages_that_a_sitemap_names_belong_to_their_listing():
+    paths = ["/blog/", *(f"/blog/page{number}/" for number in range(2, 7))]
+    site = posts() | {"/": page("Log", PROSE, "<a href='/blog/'>Blog</a>")}
+    for number, path in enumerate(paths):
+        pager = "".join(f"<a href='{each}'>Next</a>" for each in paths[number + 1 : number + 2])
+        site[path] = page("Blog", f"{cards(POSTS[3 * number : 3 * number + 3])}<div class='pager'>{pager}</div>")
+    listed = "".join(f"<url><loc>{ORIGIN}{path}</loc></url>" for path in paths)
+    site["/sitemap.xml"] = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{listed}</urlset>'
+    assert set(SteeredRun(site, "Every blog post").paths) == set(POSTS)
+
+
+def test_a_wrapper_that_is_named_after_its_sidebar_holds_the_products():
+    tile = "<div class='tile'><a href='{0}'><img src='a.png'>{0}</a><span class='price'>$12</span></div>"
+    shelves = {"Helmets": POSTS[:9], "Gloves": POSTS[9:]}
+    menu = "".join(f"<a href='/{name.lower()}'>{name}</a>" for name in shelves)
+    site = posts() | {"/": page("Shop", PROSE, menu)}
+    for name, own in shelves.items():
+        site[f"/{name.lower()}"] = page(name, f"<div class='sidebar-left'>{''.join(map(tile.format, own))}</div>", menu)
+    assert set(SteeredRun(site, "Each helmet").paths) == set(POSTS[:9])
+
+
+@pytest.mark.parametrize("instruction", ["Pages that mention saffron", "Posts containing saffron"])
+def test_a_mention_is_found_in_any_pages_text_although_a_title_has_it_too(instruction):
+    common = " ".join(word(number) for number in range(300)) + " "
+    site = posts() | {"/saffron/": page("Saffron", PROSE), "/": page("Log", cards([*POSTS, "/saffron/"]))}
+    site[POSTS[7]] = page("Rice", f"<p>{common * 2} and saffron</p>")
+    assert set(SteeredRun(site, instruction).paths) == {"/saffron/", POSTS[7]}
+
+
+def test_one_page_does_not_bring_its_folders_front_page():
+    site = {
+        "/": page("Manual", PROSE, "<a href='/basics/'>Basics</a><a href='/basics/glossary'>Glossary</a>"),
+        "/basics/": page("Basics", f"<p>Start here.</p>{PROSE}"),
+        "/basics/glossary": page("Glossary", f"<p>Terms.</p>{PROSE}"),
+    }
+    assert SteeredRun(site, "Glossary").paths == ["/basics/glossary"]
