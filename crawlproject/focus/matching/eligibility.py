@@ -105,7 +105,7 @@ def _lists_members(node: Node, section: Section) -> bool:
 
 def is_excepted(matcher: Matcher, evidence: Evidence) -> bool:
     return any(
-        _strictly_excepted(exception, evidence)
+        _strictly_excepted(matcher, exception, evidence)
         if exception & matcher.overreaching
         else _loosely_excepted(matcher, exception, evidence)
         for exception in matcher.exceptions
@@ -122,7 +122,7 @@ def overreaching(matcher: Matcher) -> int:
     found = 0
     for exception in matcher.exceptions:
         loosely = sum(_loosely_excepted(matcher, exception, each) for each in best)
-        strictly = sum(_strictly_excepted(exception, each) for each in best)
+        strictly = sum(_strictly_excepted(matcher, exception, each) for each in best)
         # "Everything except the blog" may well rule out most of a site, so there only the difference counts.
         sure = 0 if least else strictly
         is_doubtful = least or strictly or loosely == len(best)
@@ -130,8 +130,10 @@ def overreaching(matcher: Matcher) -> int:
     return found
 
 
-def _strictly_excepted(exception: int, evidence: Evidence) -> bool:
-    return not exception & ~(evidence.named | evidence.exactly_filed)
+def _strictly_excepted(matcher: Matcher, exception: int, evidence: Evidence) -> bool:
+    """Beside a subject even a vague word counts, as "libraries" does in "Qt, not other GUI libraries"."""
+    telling = exception if matcher.subject & matcher.wanted else exception & matcher.mask(is_vague=False) or exception
+    return not telling & ~(evidence.named | evidence.exactly_filed)
 
 
 def _loosely_excepted(matcher: Matcher, exception: int, evidence: Evidence) -> bool:

@@ -23,7 +23,9 @@ _TRAITS = ("among listings", "addressed as a listing", "housekeeping", "in a men
 
 def pages_of(matcher: Matcher, section: Section) -> list[Node]:
     """Those that may be results, or a sample of them. None if all that were tried were dead links."""
-    in_play = [node for node in section.extent() if node not in matcher.aside] or section.members
+    in_play = [node for node in section.extent() if node not in matcher.aside] or list(section.members)
+    # A shop's filters would outnumber its products.
+    in_play = in_play if matcher.wants_listings else [node for node in in_play if not node.is_view]
     allowed = list(filter(matcher.may_open, sample_of(in_play, _PAGES_COMPARED)))
     dead = {node for node in allowed if node.is_opened and node.page is None}
     if len(dead) > 2 and not any(node.page for node in allowed):
@@ -67,7 +69,9 @@ class SiteView:
         has_name = any(
             hit.concepts & self._asked & matcher.mask(kind="") and hit.explained > 0.99 for hit, _, _ in names
         )
-        is_known = has_name or self._subject & self._seen
+        # "I need a gift, so get the products" ends in all that it asks for.
+        ends_in_a_kind = len(matcher.alternatives) > 1 and not matcher.alternatives[-1] & matcher.mask(kind="")
+        is_known = has_name or self._subject & self._seen or ends_in_a_kind
         self.unknown_words = subject if is_plain and not (may_mean_items or is_known) else 0
         self.features = query_features(matcher) | {
             "site: words seen": self._share(self._seen, self._asked),

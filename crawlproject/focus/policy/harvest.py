@@ -24,7 +24,7 @@ _WORTH_READING = 0.13
 
 _MOST_LEADS = 24
 _SAMPLE_SIZE = 3
-_MOST_PROBES_TO_COMPARE = 40
+_MOST_PROBES_TO_COMPARE = 20
 _MOST_READ_FOR_TEXT = 100
 _GROWTH = 1.3
 _MOST_CHOICES = 3
@@ -98,7 +98,7 @@ class Harvest:
                 self._probes.reward(parent)
         chosen = opened([node for node in allowed if not node.is_opened and self._leads_on(node, parent, bool(new))])
         for node in allowed:
-            if not (node.is_opened or node.is_view) and (node not in self._matcher.aside or not node.is_leaf):
+            if not node.is_opened and (node not in self._matcher.aside or not node.is_leaf):
                 self._probes.offer(node, self._probe_score(node))
         if self._is_comparing or self.selection.is_filtered:
             self._waiting |= dict.fromkeys(allowed)
@@ -240,7 +240,8 @@ class Harvest:
         is_among_listings = node.template is not None and node.template.kind == "listing"
         is_inside = node in self._in_scope and (is_among_listings or len(node.headed) > 1)
         is_named = self._matcher.labels.in_any(node.names) & self._matcher.wanted
-        return hub_score(node) + 1.5 * is_inside + bool(is_named) + 1.5 * (node.first_page in self._followed)
+        is_followed = node.first_page in self._followed
+        return hub_score(node) + 1.5 * is_inside + bool(is_named) + 1.5 * is_followed - node.is_view
 
     def _next_probes(self) -> list[Node]:
         if not self.selection.choices or (self.selection.is_filtered and self._probed >= self._most_probes()):
@@ -251,7 +252,7 @@ class Harvest:
         share = sum(each.chance for each in self.selection.choices if each.candidate.section.source in open_ended)
         is_closed = all(each.source == "page" for each in self.selection.sections[:1])
         size = len(self._in_scope)
-        patience = 0 if is_closed else min(12, round(1 + 3 * share + size / (12 if share > 0.3 else 40)))
+        patience = 0 if is_closed else min(6, round(1 + 3 * share + size / (12 if share > 0.3 else 40)))
         probes = self._probes.next_pages(patience, tries_items=not self.selection.is_filtered)
         self._probed += len(probes)
         return opened(probes)

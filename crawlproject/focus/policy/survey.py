@@ -20,9 +20,9 @@ _SECTIONS_EMBEDDED, _PAGES_EMBEDDED = 150, 250
 _WELL_NAMED = 0.45
 _MOST_WELL_NAMED = 6
 _SECTIONS_SAMPLED, _TEMPLATES_SAMPLED, _MOST_SAMPLINGS = 3, 3, 4
-_BATCH = 3
+_BATCH, _FEWEST_ITEMS = 3, 3
 # How many hubs are read if the best name's interest is above each figure.
-_HUBS_BY_FIT, _MOST_HUBS = ((1, 3), (0.6, 6), (0.3, 12)), 24
+_HUBS_BY_FIT, _MOST_HUBS = ((1, 2), (0.6, 4), (0.3, 8)), 24
 
 
 class Survey:
@@ -52,7 +52,7 @@ class Survey:
     def next_pages(self) -> list[Node]:
         matcher = self._matcher
         matcher.refresh()
-        unread = [node for node in matcher.pages if not (node.is_opened or node.repeats_a_listing)]
+        unread = [node for node in matcher.pages if not (node.is_opened or node.is_later_page)]
         pages = self._well_named_among(unread) or self._hubs_among(unread) or self._samples()
         pages = pages[: max(0, self._room)]
         self._room -= len(pages)
@@ -94,11 +94,17 @@ class Survey:
 
     def _hubs_among(self, unread: list[Node]) -> list[Node]:
         matcher = self._matcher
-        best = max((matcher.interest(each) for each in matcher.sections), default=0)
+        # A well named page or two are not yet the items.
+        sections = (each for each in matcher.sections if not matcher.wants_items or len(each.members) > _FEWEST_ITEMS)
+        best = max(map(matcher.interest, sections), default=0)
         allowed = next((count for least, count in _HUBS_BY_FIT if best > least), _MOST_HUBS)
         allowed = _MOST_HUBS if self._is_wide else 0 if self._has_exact_name() or start_listing(matcher) else allowed
         read = Counter(key for node in self._matcher.pages if node.is_opened for key in peer_groups(node))
-        scores = {node: hub_score(node) + 2 * self._interest(node) for node in unread if not node.seems_an_item}
+        scores = {
+            node: hub_score(node) + 2 * self._interest(node)
+            for node in unread
+            if not (node.seems_an_item or node.is_view)
+        }
         chosen: list[Node] = []
         while scores and len(chosen) < min(_BATCH, allowed - self._hubs):
             node = max(scores, key=lambda node: scores[node] - sum(0.4 * read[key] for key in peer_groups(node)))

@@ -92,9 +92,9 @@ class Node:
         return is_of_items and self.link.is_main and self.is_leaf
 
     @property
-    def repeats_a_listing(self) -> bool:
-        """Whether it seems to be a later page or a view of one, and so shows nothing of the site's other parts."""
-        return self.first_page is not None or self.address.first_page is not None or self.is_view
+    def is_later_page(self) -> bool:
+        """Whether a pager or its address says so."""
+        return self.first_page is not None or self.address.first_page is not None
 
     def enclosing(self) -> dict[Section, None]:
         """Its sections, and those that hold a contents page or listing which it belongs to."""

@@ -157,7 +157,7 @@ def _one_for_each_address(nodes: Iterator[Node]) -> dict[Node, None]:
 
 def _size(pages: dict[Node, None]) -> int:
     """A listing's later pages add nothing to it."""
-    return sum(node.first_page is None and node.address.first_page is None for node in pages)
+    return sum(not node.is_later_page for node in pages)
 
 
 def _largest_first(groups: list[Group]) -> list[Group]:

@@ -172,12 +172,16 @@ class LinkPlaces:
         """Beside a page's own entries, a list of tags, categories or months is a menu, however long it is."""
         rows = {url: facts for url, facts in self.facts.items() if facts.place == "list"}
         counts = Counter(facts.spot for url, facts in rows.items() if read_address(url).is_archive)
-        menus = {url: facts for url, facts in rows.items() if counts[facts.spot] >= _FEWEST_ARCHIVES}
-        has_entries = len(self.cards) > 1 or (
-            read_address(self._url).is_archive and (self.cards or len(rows) > len(menus))
-        )
-        if has_entries:
-            self.facts |= {url: facts._replace(place="menu") for url, facts in menus.items()}
+        sizes = Counter(facts.spot for facts in rows.values())
+        # Rows of posts may name their tags too.
+        spots = {
+            spot
+            for spot, count in counts.items()
+            if count >= max(_FEWEST_ARCHIVES, 0 if self.cards else sizes[spot] / 2)
+        }
+        is_archive = read_address(self._url).is_archive
+        if len(self.cards) > 1 or (is_archive and (self.cards or sizes.keys() - spots)):
+            self.facts |= {url: facts._replace(place="menu") for url, facts in rows.items() if facts.spot in spots}
 
     def _note_passages(self, anchors: list[_Anchor]) -> None:
         passages: dict[str, list[str]] = defaultdict(list)
