@@ -18,6 +18,9 @@ ListPath = tuple[str, ...]
 # The reasons of a page that has nothing to give a row for.
 NO_RECORDS = "no_records"
 NO_CHUNKS = "no_chunks"
+BROKEN_FIELD = "broken_field"
+# Those of a page that other fields or rules may get a row from.
+DATA_SKIPS = (NO_RECORDS, BROKEN_FIELD)
 # Goes before the name of a page's field that its records have too.
 _PAGE_PREFIX = "page_"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from crawlproject.records.content import NO_CONTENT_LEFT
 from crawlproject.records.jobs import UrlState
-from crawlproject.records.row_splitting import NO_CHUNKS, NO_RECORDS
+from crawlproject.records.row_splitting import BROKEN_FIELD, NO_CHUNKS, NO_RECORDS
 
 
 class Reason(NamedTuple):
@@ -37,7 +37,7 @@ REASONS = {
     "not_followed": Reason("the spider's rules, callbacks or middlewares made no request for it", "widen its rules"),
     "middleware_dropped": Reason("a downloader middleware dropped its request"),
     "pipeline_dropped": Reason("an item pipeline dropped the page"),
-    "broken_field": Reason("a field of its data is broken", "mend the field, or resume with accept_removals"),
+    BROKEN_FIELD: Reason("a field of its data is broken", "mend the field, or resume with accept_removals"),
     NO_RECORDS: Reason("rows=records, and no record was found on it", "give selectors or examples that fit the page"),
     NO_CHUNKS: Reason("rows=chunks, and it has no text to make a chunk of", "set main_content=false"),
     NO_CONTENT_LEFT: Reason(

@@ -16,7 +16,7 @@ from crawlproject.records.extraction import AUTO, ERROR_KEY, NO_MODEL_NOTE, Extr
 from crawlproject.records.jobs import Job, Outputs, Submission
 from crawlproject.records.language_models import ModelUsage
 from crawlproject.records.pages import Row
-from crawlproject.records.row_splitting import NO_RECORDS
+from crawlproject.records.row_splitting import DATA_SKIPS
 from crawlproject.records.templates import ALONE
 from crawlproject.records.visits import Capture, Reading
 from crawlproject.scope.keys import url_key
@@ -116,7 +116,7 @@ def create_extraction_job(
     if source.status in ("queued", "running"):
         raise JobRunningError(f"job {source.id} is {source.status}; wait for it, or run: crawlproject stop {source.id}")
     results = Results(database, source)
-    if not results.item_count() and not results.records("skipped", NO_RECORDS, limit=1):
+    if not results.item_count() and not any(results.records("skipped", reason, limit=1) for reason in DATA_SKIPS):
         raise InvalidParameterError(f"job {source.id} has no pages to extract from")
     spec = _extraction_spec(source, changes)
     endpoint_of(spec, os.environ)

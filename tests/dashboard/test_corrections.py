@@ -208,3 +208,29 @@ def test_a_correction_that_cannot_be_followed_is_refused(tab, lamps, extracted, 
     token = tab.locator("[name=csrf_token]").first.get_attribute("value")
     reply = tab.request.post(f"/jobs/{extracted}/correct", form=form | {"csrf_token": token})
     assert (reply.status, problem in reply.text()) == (422, True)
+
+
+def test_a_field_that_a_redesign_broke_is_mended_for_the_next_run(tab, server, serve):
+    site = serve({f"/lamp/{number}": lamp(number) for number in _LAMPS})
+    urls = [site.url(path) for path in site.routes]
+    parameters = {"urls": urls, "schema": {"title": "string", "sku": "string"}, "since": "last"}
+    wanted = data_of(server, server.crawl(**parameters)["id"])
+    site.routes |= {path: html.replace("Ref. ", "").replace(" (boxed)", "") for path, html in site.routes.items()}
+    tab.goto(f"/jobs/{server.crawl(**parameters)['id']}/data")
+    expect(tab.get_by_role("row", name="sku")).to_contain_text("Broken")
+    button(tab, "Re-extract").click()
+    open_cell(tab, "/lamp/1", "sku").get_by_text("LX-701").click()
+    submit(tab)
+    button(tab, "Keep for this site’s next runs").click()
+    expect(tab.get_by_text("Kept for this site’s next runs")).to_be_visible()
+    mended = server.crawl(**parameters)
+    assert (data_of(server, mended["id"]), mended["complete"]) == (wanted, True)
+
+
+def test_a_long_list_is_paged_by_its_records(tab, server, serve):
+    site = serve({"/": page("Stock", body="".join(f"<p><b>Part {number}</b></p>" for number in range(120)))})
+    job = server.crawl(urls=[site.url()], selectors={"parts": {"css": "p", "fields": {"name": "b"}}})
+    tab.goto(f"/jobs/{job['id']}/data")
+    for step, first, end in (("Next", 50, 100), ("Next", 100, 120), ("Previous", 50, 100), ("First", 0, 50)):
+        link(tab, step).click()
+        expect(tab.locator(".data td")).to_have_text([f"Part {number}" for number in range(first, end)])

@@ -12,6 +12,7 @@ from crawlproject.health.values import Declared, Values, columns_of, present, so
 from crawlproject.records.compression import unpack
 from crawlproject.records.extraction import Extraction
 from crawlproject.records.jobs import Job, Skip
+from crawlproject.records.row_splitting import BROKEN_FIELD
 from crawlproject.records.visits import subject_of
 from crawlproject.store.database import Database
 from crawlproject.store.pages.changes import ChangeLog
@@ -75,11 +76,11 @@ class BaselineWatch:
             if name in suspects and suspects[name].digest in (0, collapse.digest):
                 example = suspects[name].example
                 was = "" if page.before is None else f", and was {example['before']}"
-                return Skip("broken_field", detail=f"{name} is {example['after']}{was}")
+                return Skip(BROKEN_FIELD, detail=f"{name} is {example['after']}{was}")
             if page.before is None and not present(page.after, name):
-                return Skip("broken_field", detail=f"{name} is null")
+                return Skip(BROKEN_FIELD, detail=f"{name} is null")
         if is_stopped and suspects and item.number >= self.first_undecided:
-            return Skip("broken_field", detail=f"the run stopped before {next(iter(suspects))} could be judged")
+            return Skip(BROKEN_FIELD, detail=f"the run stopped before {next(iter(suspects))} could be judged")
         return None
 
     def _page(self, item: Item, extraction: Extraction) -> tuple[Page, dict[str, str]]:

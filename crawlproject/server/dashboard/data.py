@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import parse_qsl, urlencode
 
 import orjson
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 
 from crawlproject.records.corrections import CellPath, column_name, corrections_of, split_path, value_at
 from crawlproject.records.errors import InvalidParameterError
 from crawlproject.records.jobs import Job
-from crawlproject.server.dashboard.data_table import MOST_COLUMNS, screen_of
+from crawlproject.records.row_splitting import DATA_SKIPS
+from crawlproject.report.summary import job_data
+from crawlproject.server.dashboard.data_table import MOST_COLUMNS, Screen, screen_of
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.results import sourced_values
 from crawlproject.server.dashboard.sessions import Form
@@ -35,7 +37,8 @@ from crawlproject.urls import WEB_SCHEMES
 router = page_router()
 
 # The part of the Data tab that is in view.
-_PLACE = ("table", "after", "skip")
+_PLACE = ("table", "after", "skip", "back")
+_MOST_STEPS_BACK = 50
 
 
 @router.get("/jobs/{job}/data")
@@ -46,23 +49,30 @@ def data(
     table: str | None = None,
     after: PositionQuery | None = None,
     skip: PositionQuery = 0,
+    back: Annotated[str, Query(pattern=r"^(\d{1,9}-\d{1,9}(\.|$))*$")] = "",
 ) -> Response:
-    """With no cursor: the first rows of a job that has ended, and the latest of one that fetches."""
+    """With no cursor: the first rows of a job that has ended, and the latest of one that fetches.
+
+    `back` has the `after` and `skip` of the screens before this one, as the number of pages on a screen varies.
+    """
     results, total = Results(service.database, job), page_count(service.database, job)
     follows = after is None and not job.has_ended and not job.source
     start = max(0, total - PAGE_SIZE) if follows else min(after or 0, total)
     merged = results.merged() if job.has_ended else None
-    corrections = corrections_of(job)
+    corrections, extracts = corrections_of(job), job_data(job)["extraction"] is not None
     return job_view(
         request,
         service,
         job,
         "data",
-        screen=screen_of(job, results, total, table, start, skip),
+        screen=screen_of(job, results, total, table, start, skip) if extracts else Screen([], "", []),
         most_columns=MOST_COLUMNS,
         total=total,
         start=start,
+        skip=skip,
+        earlier_places=back.split(".")[-_MOST_STEPS_BACK:] if back else [],
         follows=follows,
+        can_extract=bool(job.progress.returned or results.reason_counts("skipped").keys() & DATA_SKIPS),
         place=_place(request.url.query),
         merged=merged and sourced_values(merged.get("data"), merged.get("sources", {})),
         corrections=corrections,
@@ -105,7 +115,7 @@ def correct(service: TheService, job: TheJob, form: Form) -> Response:
     corrected = correct_cell(service, job, form.get("url", ""), _steps(form.get("path", "")), text, clicked)
     # The new job has the unchanged pages too, so its rows have other positions.
     place = "" if job.parameters.get("changes_only") else _place(form.get("place", ""))
-    return go_to(f"/jobs/{corrected.id}/data?{place}#corrections")
+    return go_to(f"/jobs/{corrected.id}/data?{place}")
 
 
 @router.post("/jobs/{job}/keep")

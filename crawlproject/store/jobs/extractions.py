@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from crawlproject.records.compression import pack, unpack
 from crawlproject.records.extraction import Extraction
 from crawlproject.records.jobs import Job
 from crawlproject.records.pages import Row
-from crawlproject.records.row_splitting import NO_RECORDS
+from crawlproject.records.row_splitting import DATA_SKIPS
 from crawlproject.records.templates import PlainData
 from crawlproject.scope.keys import url_key
 from crawlproject.store.archives.reading import JobTables
@@ -53,9 +55,9 @@ class Extractions:
         return dict(unpack(packed)) if packed else None
 
     def visit_key_of(self, url: str) -> str | None:
-        """Of the page that the job returned at this URL, or found no record on."""
-        sql = "SELECT visit_key FROM urls WHERE job = ? AND url = ? AND (item > 0 OR reason = ?) ORDER BY number"
-        return next((key for (key,) in self._tables.query(sql, (self._job.number, url, NO_RECORDS))), None)
+        """Of the page that the job returned at this URL, or that gave no row for its data."""
+        sql = "SELECT visit_key FROM urls WHERE job = ? AND url = ? AND (item > 0 OR reason IN (?, ?)) ORDER BY number"
+        return next((key for (key,) in self._tables.query(sql, (self._job.number, url, *DATA_SKIPS))), None)
 
     def structures(self, through: int, limit: int) -> list[tuple[str, bytes | None]]:
         """The URL of each returned page up to that number, and its structure if the job learned templates."""
@@ -78,7 +80,7 @@ class Extractions:
         self._database.query("UPDATE job_inputs SET merged = ? WHERE job = ?", (json_text(row), self._job.number))
 
     def copy_pages(self, source: Job, keeps_content: bool) -> None:
-        """Copy the pages that another job returned or found no record on. Either job can then be deleted.
+        """Copy the pages that another job returned, or that gave no row for their data. Either can then be deleted.
 
         The pages that link to them come along, as templates are learned with those at hand.
         """
@@ -87,8 +89,8 @@ class Extractions:
             JobTables(self._database, source).unpack()
             copied = self._database.query(
                 f"""INSERT INTO urls (job, {_URL_COLUMNS}) SELECT ?, {_URL_COLUMNS}
-                    FROM urls WHERE job = ? AND (item <= ? OR reason = ?) RETURNING visit_key, parent_url""",
-                (*numbers, LAST_POSITION if source.source else source.progress.published, NO_RECORDS),
+                    FROM urls WHERE job = ? AND (item <= ? OR reason IN (?, ?)) RETURNING visit_key, parent_url""",
+                (*numbers, LAST_POSITION if source.source else source.progress.published, *DATA_SKIPS),
             )
             RowLog(self._database, self._job).restore_skipped()
             ignores_query = bool(source.parameters.get("ignore_query"))
@@ -106,5 +108,7 @@ class Extractions:
                 numbers[::-1],
             )
             self._job.progress.returned = len(copied)
-            self._job.progress.has_partial_source = source.has_gaps or (source.lacks_many_pages and not source.source)
+            # The pages that showed a broken field have been copied too.
+            whole = replace(source, progress=replace(source.progress, broken_fields={}))
+            self._job.progress.has_partial_source = whole.has_gaps or (whole.lacks_many_pages and not source.source)
             JobStore(self._database).save_progress(self._job)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crawlproject.records.jobs import Job, Skip
 from crawlproject.records.page_rows import PageRows
-from crawlproject.records.row_splitting import NO_RECORDS
+from crawlproject.records.row_splitting import DATA_SKIPS
 from crawlproject.store.database import Database
 
 
@@ -38,8 +38,9 @@ class RowLog:
         last = self._database.value("SELECT coalesce(max(item), 0) FROM urls WHERE job = ?", (self._job,))
         self._database.query(
             """UPDATE urls SET state = 'returned', reason = NULL, detail = NULL, item = number + ?
-               WHERE job = ? AND state = 'skipped' AND (reason IS NULL OR (reason = ? AND detail IS NOT NULL))""",
-            (last + 1, self._job, NO_RECORDS),
+               WHERE job = ? AND state = 'skipped'
+                     AND (reason IS NULL OR (reason IN (?, ?) AND detail IS NOT NULL))""",
+            (last + 1, self._job, *DATA_SKIPS),
         )
 
     def write(self) -> None:
