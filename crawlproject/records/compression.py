@@ -9,9 +9,9 @@ from typing import Any
 import orjson
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 
 class _PerThread(threading.local):

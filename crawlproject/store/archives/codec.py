@@ -7,13 +7,14 @@ from io import BytesIO
 from typing import Any
 
 import orjson
-import zstandard
 
-from crawlproject.records.compression import compress, decompress
+from crawlproject.records.compression import compress, decompress, zstd
 
 # How a delta is to be read, in its first byte.
 _OF_STORED, _OF_DECOMPRESSED = b"s", b"d"
 _LENGTH_BYTES = 4
+_MAGIC_NUMBER = b"\x28\xb5\x2f\xfd"
+_SHORTEST_DICTIONARY = 8
 
 
 def rows_to_bytes(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> bytes:
@@ -42,21 +43,17 @@ def compress_against(data: bytes, base: bytes, level: int) -> bytes:
     """A Zstandard frame with `base` as its dictionary, and without the magic number."""
     # The tables must have room for all of the base, or its start would not be found.
     bits = max(10, min((len(base) + len(data)).bit_length(), 27))
-    parameters = zstandard.ZstdCompressionParameters.from_level(
-        level,
-        source_size=len(data),
-        dict_size=len(base),
-        window_log=bits,
-        hash_log=min(bits - 2, 22),
-        format=zstandard.FORMAT_ZSTD1_MAGICLESS,
-        write_content_size=False,
-    )
-    return zstandard.ZstdCompressor(dict_data=_dictionary(base), compression_params=parameters).compress(data)
+    options: dict[int, int] = {
+        zstd.CompressionParameter.compression_level: level,
+        zstd.CompressionParameter.window_log: bits,
+        zstd.CompressionParameter.hash_log: min(bits - 2, 22),
+        zstd.CompressionParameter.content_size_flag: False,
+    }
+    return zstd.compress(data, options=options, zstd_dict=_prefix(base)).removeprefix(_MAGIC_NUMBER)
 
 
 def decompress_against(packed: bytes, base: bytes) -> bytes:
-    decompressor = zstandard.ZstdDecompressor(_dictionary(base), format=zstandard.FORMAT_ZSTD1_MAGICLESS)
-    return decompressor.decompressobj().decompress(packed)
+    return zstd.decompress(_MAGIC_NUMBER + packed, _prefix(base))
 
 
 def delta_of(stored: bytes | None, reference: bytes | None) -> bytes | None:
@@ -65,7 +62,7 @@ def delta_of(stored: bytes | None, reference: bytes | None) -> bytes | None:
         return None
     if stored == reference:
         return b""
-    if reference and stored.startswith(zstandard.FRAME_HEADER) and reference.startswith(zstandard.FRAME_HEADER):
+    if reference and stored.startswith(_MAGIC_NUMBER) and reference.startswith(_MAGIC_NUMBER):
         return _OF_DECOMPRESSED + compress_against(decompress(stored), decompress(reference), 3)
     # A body with attachments has several frames.
     return _OF_STORED + compress_against(stored, reference or b"", 3)
@@ -79,5 +76,5 @@ def with_delta(reference: bytes | None, delta: bytes | None) -> bytes | None:
     return decompress_against(delta[1:], reference or b"")
 
 
-def _dictionary(base: bytes) -> zstandard.ZstdCompressionDict | None:
-    return zstandard.ZstdCompressionDict(base, zstandard.DICT_TYPE_RAWCONTENT) if base else None
+def _prefix(base: bytes) -> tuple[zstd.ZstdDict, int] | None:
+    return zstd.ZstdDict(base, is_raw=True).as_prefix if len(base) >= _SHORTEST_DICTIONARY else None
