@@ -1,9 +1,13 @@
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
 from crawlproject.store.database import Database
 from tests.dashboard.controls import button, fill, link, tab_to
 from tests.dashboard.stored_jobs import stored_job
+from tests.support.product import wait_until
+from tests.webhooks.receivers import Receiver
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +55,21 @@ def test_deleting_leads_back_to_the_same_page_of_the_list(tab, oldest):
     button(tab, "Delete for good").click()
     expect(titles).to_have_text([f"common.test/{number}" for number in (3, 2, 1, 0)])
     assert tab.url == address
+
+
+def test_deleting_tells_of_the_events_that_are_undelivered_by_then(tab, server, shop):
+    with closing(Receiver()) as receiver:
+        receiver.answer = receiver.hang
+        path = f"/jobs/{server.crawl(url=shop.url('/shop/can'), depth=0, webhook=receiver.url)['id']}"
+        tab.goto(path)
+        question = tab.get_by_role("dialog", name="Delete").locator("p")
+        button(tab, "Delete").click()
+        expect(question).to_contain_text("Its webhook has yet to get 3 events, which will be lost.")
+        button(tab, "Keep it").click()
+        receiver.is_released.set()
+        wait_until(lambda: server.api.get(path).json()["undelivered_events"]["pending"] == 0)
+    button(tab, "Delete").click()
+    expect(question).to_have_text("Delete this job and its 1 stored page?")
 
 
 def test_an_idle_list_shows_a_job_that_was_started_elsewhere(tab, store):

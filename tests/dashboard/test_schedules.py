@@ -57,6 +57,8 @@ def test_a_schedule_is_saved_paused_edited_and_deleted_by_keyboard_alone(tab, se
     press(tab, button(tab, "Delete"))
     press(tab, button(tab, "Delete for good"))
     expect(tab.get_by_text("No schedules yet")).to_be_visible()
+    tab.go_back()
+    expect(tab.get_by_text("There is no such schedule. It may have been deleted.")).to_be_visible()
 
 
 def test_a_schedule_shows_its_settings_and_how_each_run_went(tab, server, serve):

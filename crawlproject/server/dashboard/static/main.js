@@ -1,3 +1,4 @@
+import "./confirm.js";
 import "./drafts.js";
 import "./forms.js";
 import "./job_lists.js";
