@@ -4,6 +4,7 @@ from fastapi import APIRouter, Depends
 
 from crawlproject.server.dashboard import (
     changes,
+    corrections,
     data,
     deliveries,
     explanation,
@@ -20,5 +21,6 @@ from crawlproject.server.dashboard import (
 router = APIRouter()
 router.include_router(views.static_router)
 router.include_router(sessions.router)
-for part in (new_crawl, previews, history, jobs, results, data, changes, deliveries, explanation, schedules):
+_JOB_PAGES = (jobs, results, data, corrections, changes, deliveries, explanation)
+for part in (new_crawl, previews, history, *_JOB_PAGES, schedules):
     router.include_router(part.router, dependencies=[Depends(sessions.require_session)])

@@ -7,7 +7,7 @@ from itertools import islice
 from fastapi import Request, Response
 
 from crawlproject.report.comparison import OpenPages, first_checked, open_pages, why_unchecked
-from crawlproject.server.dashboard.filters import FILTERS
+from crawlproject.server.dashboard.filters import as_text, readable
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.views import PAGE_SIZE, page_router
 from crawlproject.server.dashboard.word_diff import Piece, diff_lines, marked
@@ -45,9 +45,9 @@ def changes(
 
 
 def _marked_values(before: object, after: object) -> tuple[list[Piece], list[Piece]]:
-    old, new = map(FILTERS["readable"], (before, after))
+    old, new = map(readable, (before, after))
     if old == new:  # Such as 5 and "5".
-        old, new = (f"“{value}”" if isinstance(value, str) else FILTERS["as_text"](value) for value in (before, after))
+        old, new = (f"“{value}”" if isinstance(value, str) else as_text(value) for value in (before, after))
     if isinstance(before, int | float) or isinstance(after, int | float):
         return [Piece(old[:300], True)], [Piece(new[:300], True)]
     return marked(old, new)

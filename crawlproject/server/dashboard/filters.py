@@ -34,14 +34,14 @@ def _path_of(url: str) -> str:
     return "/" + _short_url(url).partition("/")[2]
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) else orjson.dumps(value).decode()
 
 
-def _readable(value: object) -> str:
+def readable(value: object) -> str:
     if isinstance(value, list) and value and not any(isinstance(part, dict | list) for part in value):
-        return ", ".join(map(_as_text, value))
-    return _as_text(value)
+        return ", ".join(map(as_text, value))
+    return as_text(value)
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
@@ -53,8 +53,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "short_url": _short_url,
     "path_of": _path_of,
     "shortfall": problem_of,
-    "as_text": _as_text,
-    "readable": _readable,
+    "as_text": as_text,
+    "readable": readable,
     "words": lambda code: code.replace("_", " "),
     "sentence": lambda text: text[:1].upper() + text[1:],
 }

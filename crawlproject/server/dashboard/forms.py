@@ -36,10 +36,8 @@ def options_of(form: QueryParams) -> dict[str, Any]:
     # Records and chunks have no formats by default, so there any tick counts.
     defaults: dict[str, Any] = {"formats": []} if form.get("rows", "pages") != "pages" else {}
     for option in OPTIONS:
-        if option.name in form and (value := _value(form, option)) not in (
-            "",
-            defaults.get(option.name, option.default),
-        ):
+        default = defaults.get(option.name, option.default)
+        if option.name in form and (value := _value(form, option)) not in ("", default):
             parameters[option.name] = value
     login = {field: parameters.pop(name) for name, field in LOGIN_FIELDS.items() if name in parameters}
     return parameters | ({"login": login} if login else {})

@@ -13,7 +13,7 @@ from crawlproject.records.pages import Row
 from crawlproject.report.site_tree import trail_to
 from crawlproject.server.api.pages import download, get_content
 from crawlproject.server.dashboard.anchors import blocks_of_anchors
-from crawlproject.server.dashboard.data_table import first_cells
+from crawlproject.server.dashboard.data_columns import first_cells
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.markdown import render_markdown
 from crawlproject.server.dashboard.views import PAGE_SIZE, page_router, view
