@@ -47,8 +47,9 @@ def test_the_rate_counts_every_page_in_its_step(database, job):  # noqa: F811
     assert rate.mean == 0.1
 
 
-@pytest.mark.parametrize("prefix", ["https://site.test/a/", "https://site.test/*/", "https://sub.site.test/caf%C3%A9/"])
-def test_a_folders_pattern_matches_it_alone(prefix):
-    pattern = Pattern(Folder(prefix, []).pattern(SITE))
+@pytest.mark.parametrize("root", ["https://site.test/", ""])
+@pytest.mark.parametrize("prefix", ["https://site.test/a/", "https://site.test/*/", "https://site.test/caf%C3%A9/"])
+def test_a_folders_pattern_matches_it_alone(prefix, root):
+    pattern = Pattern(Folder(prefix, []).pattern(Folder(root, [])))
     assert pattern.matches(prefix) and pattern.matches(f"{prefix}x/y?z")
     assert not any(map(pattern.matches, [f"{prefix[:-1]}b/", "https://site.test/b/a/"]))

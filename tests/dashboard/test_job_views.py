@@ -253,6 +253,6 @@ def test_the_reader_on_a_real_manual(tab, server, serve):
 
 
 def test_other_tags_and_unpaired_ones_stay_text_and_an_unused_note_stays():
-    html = render_markdown('<sup>a <sub id="b">c</sub> </code> <u>d</u>', "https://site.test/", None).html
+    html = render_markdown('<sup>a <sub id="b">c</sub> </code> <u>d</u>', "https://site.test/").html
     assert html.count("<") == 2
-    assert "<p>Unused</p>" in render_markdown("[^2]: Unused", "https://site.test/", None).html
+    assert "<p>Unused</p>" in render_markdown("[^2]: Unused", "https://site.test/").html

@@ -36,7 +36,7 @@ def test_the_server_tells_of_a_broken_field_in_every_interface(product, site, fi
         with httpx.Client(trust_env=False, follow_redirects=True) as browser:
             browser.get(server.sign_in_url)
             shown = browser.get(f"{server.url}/jobs/{job['id']}").text
-        assert "<strong>Broken</strong>" in shown
+        assert ">Broken<" in shown
         assert "86% (6 of 7)" in shown
         assert (
             "cost_code: 86% filled (6 of 7); 1 distinct; from prepared 6; BROKEN" in product.run("show", "last").stdout

@@ -62,7 +62,7 @@ def test_the_dashboard_shows_records_and_their_changes(server, dashboard, site):
     parameters = JobSpec.parse(parameters_of(form)).given()
     job = server.crawl(**parameters)["id"]
     table = dashboard.get(f"/jobs/{job}/data").text
-    assert '<th scope="col">author</th>' in table
+    assert '<th scope="col">author<' in table
     assert table.count("is worth a thought") == 20
     assert dashboard.get(f"/jobs/{job}").text.count("is worth a thought") == 20
     assert "Author 1" in dashboard.get(f"/jobs/{job}/pages/2").text

@@ -63,7 +63,9 @@ class Rendered(NamedTuple):
     image_count: int
 
 
-def render_markdown(markdown: str, page_url: str, find_anchors: FindAnchors, loads_images: bool = False) -> Rendered:
+def render_markdown(
+    markdown: str, page_url: str, find_anchors: FindAnchors = lambda *_: {}, loads_images: bool = False
+) -> Rendered:
     blocks = _PARSER.parse(markdown)
     image_count = 0
     for block in blocks:
