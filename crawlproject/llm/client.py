@@ -20,7 +20,7 @@ import orjson
 
 from crawlproject.llm.completions import Completion
 from crawlproject.llm.failures import RequestFailure
-from crawlproject.llm.limits import Limits, size_of
+from crawlproject.llm.limits import Limits, runs_on, size_of
 from crawlproject.llm.options import Capabilities
 from crawlproject.records.language_models import DEFAULT_MAX_CALLS, ModelEndpoint, ModelError, ModelUsage
 
@@ -163,17 +163,20 @@ class LanguageModel:
                 return error
             if completion.refusal:
                 return ModelError("model_refused", completion.refusal)
+            self.limits.note_thinking(completion)
             text = completion.text
             answer = _object_in(text)
             problem = "it is not a JSON object" if answer is None else _problem_with(answer, question.check)
             if answer is not None and not problem:
-                self.limits.note_reply(completion, question.max_tokens)
+                self.limits.note_answer(completion, question.max_tokens)
                 return answer
             # More room would only let prose, or whatever follows a whole object, run on for longer.
             if completion.is_cut_off and answer is None and _UNFINISHED.search(text):
+                failure = ModelError("model_cut_off", f"the reply did not end within {completion.room:,} tokens")
+                if runs_on(completion, question.max_tokens):
+                    return failure
                 if too_long := self.limits.lack_of_room(_size(messages), completion, room):
                     return too_long
-                failure = ModelError("model_cut_off", f"the reply did not end within {completion.room:,} tokens")
                 room = self.limits.more_room(completion)
             elif _REFUSAL.match(text):
                 return ModelError("model_refused", "the model declined to answer")

@@ -19,12 +19,19 @@ _SMALLEST_LIMIT = 500
 _PROMPT_SHARE = 0.55
 _SHRINK = 0.75
 _THINKING_ROOM = 4096
+_GROWTH = 4
 _MOST_ROOM = 65_536
 
 
 def size_of(text: str) -> int:
     """A lower bound on the text's tokens. On web pages, SmolLM2's tokenizer mostly makes 1.1 to 1.5 times as many."""
     return len(_WORD.findall(text))
+
+
+def runs_on(cut_off: Completion, answer_tokens: int) -> bool:
+    """Whether the answer has had the room of a second try already, so that the model must be repeating itself."""
+    written = cut_off.completion_tokens - cut_off.thinking_tokens
+    return bool(cut_off.text.strip()) and written >= _GROWTH * answer_tokens
 
 
 def small_context(tokens: int) -> str:
@@ -93,17 +100,21 @@ class Limits:
     def room_for(self, answer_tokens: int) -> int:
         return min(_MOST_ROOM, answer_tokens + (_THINKING_ROOM if self.extra_room is None else self.extra_room))
 
-    def note_reply(self, completion: Completion, answer_tokens: int) -> None:
+    def note_thinking(self, completion: Completion) -> None:
         """Room costs nothing until it is used, but a small model that repeats itself uses all that it gets."""
-        thinking = completion.thinking_tokens and max(_THINKING_ROOM, 2 * completion.thinking_tokens)
-        answer = completion.completion_tokens * 3 // 2 - answer_tokens
-        self.extra_room = max(self.extra_room or 0, thinking, answer)
+        if completion.thinking_tokens:
+            self.extra_room = max(self.extra_room or 0, _THINKING_ROOM, 2 * completion.thinking_tokens)
+        elif completion.text.strip():
+            self.extra_room = self.extra_room or 0
+
+    def note_answer(self, completion: Completion, answer_tokens: int) -> None:
+        self.extra_room = max(self.extra_room or 0, completion.completion_tokens * 3 // 2 - answer_tokens)
 
     def more_room(self, cut_off: Completion) -> int:
         """For a second try. Later questions get it at once if the room went on thinking."""
-        room = 4 * cut_off.room
+        room = _GROWTH * cut_off.room
         if cut_off.thinking_tokens or not cut_off.text.strip():
-            room = max(room, 4 * _THINKING_ROOM)
+            room = max(room, _GROWTH * _THINKING_ROOM)
             self.extra_room = min(_MOST_ROOM, max(self.extra_room or 0, room))
         return min(_MOST_ROOM, room)
 

@@ -138,6 +138,16 @@ def test_a_model_that_thinks_gets_the_room_for_it(model, thinking, wasted, is_re
     assert asked.usage.calls == 4 + wasted
 
 
+def test_a_model_that_repeats_itself_loses_the_room_to_think_and_gets_no_more(model):
+    def endless(request):
+        return completion('{"a": "' + "na " * request["max_tokens"], "length", (600, request["max_tokens"]))
+
+    endpoint = model(endless)
+    asked = client(endpoint)
+    assert [failure(asked).code, failure(asked).code] == ["model_cut_off"] * 2
+    assert [request["max_tokens"] for request in endpoint.requests] == [4146, 50, 200]
+
+
 def test_a_plan_that_is_cut_off_is_an_error_and_not_replaced_by_an_open_question(model):
     model(lambda request: completion("", "length") if request.is_plan else {"data": {"answer": "Weaver B1"}})
     assert crawlproject.extract(ware_page(1), prompt="The weaver").extraction_error["code"] == "model_cut_off"
