@@ -22,7 +22,7 @@ from crawlproject.store.pages.results import Results
 from crawlproject.store.secrets import unseal
 from crawlproject.webhooks.log import deliveries
 from tests.support.postgres import Cluster, postgres_programs
-from tests.support.product import Product
+from tests.support.product import Product, wait_until
 from tests.support.sites import Site, page
 from tests.webhooks.receivers import Receiver
 
@@ -65,10 +65,27 @@ def fill(product):
         product.crawl(site.url(), webhook=receiver.url, **job)
         routes |= {"/kettle": kettle(36), "/teapot": None}
         product.crawl(site.url(), **job)
+        # The runs before the last are archived, and this page's versions are stored as deltas.
+        for token in "ab":
+            routes["/kettle"] = kettle(36).replace("</head>", f'<meta name="token" content="{token}"></head>')
+            product.crawl(site.url(), **job)
         product.run("extract", "last", "--selectors", '{"name": "h1"}')
         product.crawl(site.url(), max_pages=1, formats="chunks", idempotency_key="sample")
         product.run("prepare", "127.0.0.1", site.url("/kettle"), "--schema", '{"price": "number"}')
         product.run("schedule", "add", site.url(), "--cron", "@yearly", "--name", "sample")
+        product.run("schedule", "run", "sample")
+        server = product.start("serve", "--port", 0)
+        wait_until(lambda: product.report()["status"] == "completed")
+        server.terminate()
+        server.wait()
+        interrupt_a_crawl(product, site)
+
+
+def interrupt_a_crawl(product, site):
+    crawl = product.start("crawl", site.url(), "--delay", 5, "--cookies", "session=sample")
+    wait_until(lambda: (report := product.report())["status"] == "running" and report["coverage"]["pages_fetched"], 60)
+    crawl.kill()
+    wait_until(lambda: product.report()["status"] == "interrupted")
 
 
 def write_sample(engine, url):

@@ -38,14 +38,14 @@ def restore_sample(version, engine, tmp_path, request):
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
-def test_a_store_of_each_format_opens_whole(version, engine, tmp_path, request, monkeypatch):
-    monkeypatch.delenv("CRAWLPROJECT_SECRET_KEY", raising=False)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_store_of_each_format_opens_whole(version, engine, tmp_path, request):
     url = restore_sample(version, engine, tmp_path, request)
     kept = json.loads((tmp_path / "contents.json").read_text())
-    assert [len(kept[name]) for name in ("jobs", "schedules", "extractors")] == [5, 1, 1]
+    assert [len(kept[name]) for name in ("jobs", "schedules", "extractors")] == [5 if version < 3 else 9, 1, 1]
     with Database(tmp_path / "home", url) as database:
         assert as_far_as(kept, contents(database)) == kept
+        assert database.value("SELECT count(*) FROM archive_parts WHERE name = 'body_deltas'") >= (version >= 3)
 
 
 @pytest.mark.parametrize("engine", ["sqlite", "postgres"])
