@@ -1,7 +1,12 @@
 import pytest
 
+from tests.support.environment import forget_machine_settings
 from tests.support.product import Product
 from tests.support.sites import Site
+
+
+def pytest_configure():
+    forget_machine_settings()
 
 
 @pytest.fixture

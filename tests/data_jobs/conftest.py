@@ -7,8 +7,6 @@ from tests.data_jobs.scripted import Endpoint
 def own_environment(monkeypatch, product):
     """For the tests that extract in this process."""
     monkeypatch.setenv("CRAWLPROJECT_HOME", str(product.home))
-    for name in ("URL", "MODEL", "KEY", "PIECE_SIZE", "TIMEOUT"):
-        monkeypatch.delenv(f"CRAWLPROJECT_LLM_{name}", raising=False)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from tests.net.certificates import Certificate
-from tests.net.stand_ins import ForwardProxy, without_network_variables
+from tests.net.stand_ins import ForwardProxy
 from tests.support.apps import script, shell
 from tests.support.shapes import word
 from tests.support.sites import Answer, page, sitemap, text
@@ -37,7 +37,7 @@ def test_a_whole_crawl_goes_through_https_proxy_under_a_private_authority(serve,
     }
     (product.folder / "root.pem").write_bytes(root.pem)
     with ForwardProxy(hosts, "hush") as proxy, TemporaryDirectory() as temporary:
-        product.environment = without_network_variables(product.environment) | {
+        product.environment |= {
             "HTTPS_PROXY": f"http://me:hush@{proxy.address}",
             "REQUESTS_CA_BUNDLE": str(product.folder / "root.pem"),
             "CRAWLPROJECT_BROWSER": shutil.which(browser) or "",

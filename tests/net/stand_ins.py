@@ -2,7 +2,6 @@
 
 import base64
 import itertools
-import os
 import select
 import socket
 import socketserver
@@ -11,15 +10,7 @@ import threading
 from urllib.parse import urlsplit
 
 
-def without_network_variables(environment):
-    endings = ("_PROXY", "_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
-    return {name: value for name, value in environment.items() if not name.upper().endswith(endings)}
-
-
 def use_variables(monkeypatch, **variables):
-    """In the place of this machine's proxy variables."""
-    for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
-        monkeypatch.delenv(name)
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
 

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import socket
 import time
 
@@ -10,6 +11,7 @@ from crawlproject.net.targets import Targets
 from crawlproject.records.errors import PageError
 from crawlproject.urls import split
 from tests.net.stand_ins import use_variables
+from tests.support.environment import clean_environment
 
 
 def proxy_for(url):
@@ -70,3 +72,10 @@ def test_a_name_server_that_never_answers_is_not_waited_for_by_every_request(mon
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])
     asyncio.run(crawl())
     assert asked == ["site.test"]
+
+
+def test_the_tests_do_not_inherit_this_machines_settings(monkeypatch):
+    names = ["https_proxy", "ALL_PROXY", "NO_PROXY", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "CRAWLPROJECT_DATABASE_URL"]
+    assert not os.environ.keys() & names
+    use_variables(monkeypatch, **dict.fromkeys([*names, "CRAWLPROJECT_TEST_DATA"], "x"))
+    assert clean_environment().keys() & {*names, "CRAWLPROJECT_TEST_DATA"} == {"CRAWLPROJECT_TEST_DATA"}

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import os
 from contextlib import closing
 
 import certifi
@@ -20,7 +19,7 @@ from crawlproject.net.tls import authorities
 from crawlproject.records.errors import PageError
 from crawlproject.spec.job_spec import JobSpec
 from tests.net.certificates import Certificate
-from tests.net.stand_ins import ForwardProxy, without_network_variables
+from tests.net.stand_ins import ForwardProxy
 from tests.support.sites import Answer, redirect
 
 ROOT = Certificate("Root")
@@ -31,8 +30,6 @@ both_clients = pytest.mark.parametrize("kind", [Client, ImpersonatingClient])
 
 @pytest.fixture(autouse=True)
 def trusted_root(monkeypatch, tmp_path):
-    for name in os.environ.keys() - without_network_variables(os.environ).keys():
-        monkeypatch.delenv(name)
     (tmp_path / "root.pem").write_bytes(ROOT.pem)
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "root.pem"))
     authorities._authorities.cache_clear()

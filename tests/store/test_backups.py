@@ -24,8 +24,7 @@ from tests.support.shapes import star
 
 
 @pytest.fixture
-def sample(tmp_path, request, monkeypatch):
-    monkeypatch.delenv("CRAWLPROJECT_SECRET_KEY", raising=False)
+def sample(tmp_path, request):
     restore_sample(2, "sqlite", tmp_path, request)
     with Database(tmp_path / "home") as database:
         yield database

@@ -17,6 +17,7 @@ from crawlproject.report.listing import report_data
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.results import Results
+from tests.support.environment import clean_environment
 from tests.support.fork_server import ForkServers
 
 ROOT = Path(__file__).parents[2]
@@ -84,11 +85,7 @@ class Crawled:
 
 
 def _inherited_environment():
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("CRAWLPROJECT_") and name != "PYTHONDONTWRITEBYTECODE"
-    }
+    return {name: value for name, value in clean_environment().items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 _FORK_SERVERS = ForkServers(_inherited_environment())

@@ -80,7 +80,6 @@ def test_ssl_cert_file_decides_whom_to_trust(receive, tmp_path, monkeypatch):
     accept = receiver.get_request
     receiver.get_request = lambda: (context.wrap_socket((pair := accept())[0], server_side=True), pair[1])
     url = receiver.url.replace("http:", "https:")
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     assert str(failure(url)).startswith("tls: the receiver's certificate is from an unknown authority")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     assert "SSL_CERT_FILE" in failure(url).detail
