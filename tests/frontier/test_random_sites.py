@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter, deque
+from dataclasses import astuple
 
 import pytest
 
@@ -11,6 +12,7 @@ from crawlproject.records.jobs import Progress
 from crawlproject.records.visits import Outline, Visit
 from crawlproject.scope.rules import LinkRules
 from crawlproject.spec.job_spec import JobSpec
+from crawlproject.store import spilling
 from tests.support.shapes import word
 
 START = "https://site.test/"
@@ -117,3 +119,15 @@ def test_a_run_that_is_cut_and_replayed_ends_like_an_unbroken_one(limit):
         assert runs[-1].progress.fetched <= spec.max_pages, seed
         for run in runs:
             run.assert_counts_add_up()
+
+
+@pytest.mark.parametrize("limit", [None, "max_items", "max_pages", "breadth"])
+def test_a_crawl_whose_state_moves_to_disk_gives_the_same_records(limit, monkeypatch):
+    def records(seed):
+        chance = random.Random(seed)
+        run = Run(random_site(chance), random_spec(chance, limit), chance, {})
+        return [astuple(record) for record in run.records], run.requests
+
+    in_memory = [records(seed) for seed in SEEDS[:100]]
+    monkeypatch.setattr(spilling, "MEMORY_ENTRIES", 2)
+    assert [records(seed) for seed in SEEDS[:100]] == in_memory

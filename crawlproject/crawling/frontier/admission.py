@@ -162,8 +162,8 @@ class Admission:
         decided = self._url_states.decided
         undecided: dict[str, str] = {}
         # Most URLs are their own key, and most are known.
-        for url in [url for url in urls if url not in decided]:
-            if (key := self._rules.key(url)) not in decided:
+        for url in decided.missing(urls):
+            if (key := self._rules.key(url)) == url or key not in decided:
                 undecided.setdefault(key, url)
         return undecided
 

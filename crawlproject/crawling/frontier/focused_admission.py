@@ -94,7 +94,7 @@ class FocusedAdmission(Admission):
             return self._open(self._policy.choose_now()) if self._is_list_cut_short() else []
         # A link that is known and no better than before has nothing to add, unless this way to it is shorter.
         fresh, decided = {node.key for node in self._changed}, self._url_states.decided
-        keys = ((self._rules.key(url), url) for url in outline.links if url not in decided)
+        keys = ((self._rules.key(url), url) for url in decided.missing(outline.links))
         urls = [url for key, url in keys if key in fresh or self._is_nearer(page.link_depth, key)]
         admitted = super().from_page(page, outline._replace(links=urls), copy_of)
         return admitted + self._open(self._policy.consider(self._changed))

@@ -26,6 +26,7 @@ from crawlproject.records.jobs import Progress, Skip, StopReason, is_gone
 from crawlproject.records.page_rows import NO_ROOM
 from crawlproject.records.visits import Outline, Rejection, Visit
 from crawlproject.scope.rules import LinkRules
+from crawlproject.store.spilling import SpillingDict, SpillingQueue
 
 if TYPE_CHECKING:
     from crawlproject.crawling.frontier.exploring_admission import ExploringAdmission
@@ -60,7 +61,9 @@ class Frontier:
         self._budget = budget
         self._request = request
         self.url_states = UrlStates(progress)
-        self._settled: set[str] = set()
+        # The keys of the pages and listings that were read and settled. The values mean nothing.
+        self._settled = SpillingDict[str, int]()
+        self._has_settled_any = False
         self._routes = Routes(spec, rules, budget, self._settled)
         self.focused = focused(self.url_states) if focused else None
         self._held = HeldPages(spec, rules, self.url_states, is_focused=self.focused is not None)
@@ -80,7 +83,9 @@ class Frontier:
             published or Published(),
             self._held,
         )
-        self._queue = deque(self._resolver.admission.given_urls())
+        # A focused admission keeps its entries and watches what becomes of them, so copies would not do.
+        self._queue: deque[Entry] | SpillingQueue[Entry] = deque() if self.focused else SpillingQueue()
+        self._queue.extend(self._resolver.admission.given_urls())
         self._window: deque[tuple[Entry, bool]] = deque()
         self._short_of_budget: deque[Entry] = deque()
         self._unsettled_pages: deque[tuple[Entry, str]] = deque()
@@ -106,7 +111,7 @@ class Frontier:
     @property
     def missed_start(self) -> Entry | None:
         """Why there is nothing to crawl, if no page at all could be read."""
-        return self.walls.missed_start or (None if self._settled else self._resolver.first_miss)
+        return self.walls.missed_start or (None if self._has_settled_any else self._resolver.first_miss)
 
     def advance(self) -> None:
         while self._short_of_budget and self._budget.room > 0 and not self._is_halted:
@@ -229,15 +234,17 @@ class Frontier:
             for redirect in arrival.redirects:
                 self._reject(Rejection(redirect.key, visit.reason or "", visit.detail))
         if arrival.visit is not None and arrival.visit.outcome in ("page", "listing"):
-            self._settled.add(arrival.visit_key if entry.role == "listing" else arrival.key)
+            self._settled[arrival.visit_key if entry.role == "listing" else arrival.key] = 1
+            self._has_settled_any = True
             if not (self.focused and self.focused.may_read_again(arrival.key)):
                 self._budget.forget(arrival.visit_key)
         self._enqueue(joining)
 
     def _enqueue(self, entries: list[Entry]) -> None:
         self._queue.extend(entries)
-        if self.focused:
-            self._settled.difference_update(entry.key for entry in entries if entry.is_read_again)
+        for entry in entries if self.focused else ():
+            if entry.is_read_again:
+                self._settled.pop(entry.key)
 
     def _release_next(self) -> bool:
         if not self._queue or len(self._window) >= _WINDOW:

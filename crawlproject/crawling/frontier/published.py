@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from crawlproject.records.jobs import UrlRecord
 from crawlproject.records.visits import Outline, Visit
+from crawlproject.store.spilling import SpillingDict
 
 
 class Published:
@@ -20,12 +21,13 @@ class Published:
         """Each page is given by the key of its visit, its URL and its fingerprint."""
         # The keys of those that this run has not come to yet.
         self.awaited: set[str] = set()
-        self.urls_by_fingerprint: dict[bytes, str] = {}
+        self.urls_by_fingerprint = SpillingDict[bytes, str]()
         self._records_of = records_of
         self._recall = recall
         for visit_key, url, fingerprint in pages:
             self.awaited.add(visit_key)
-            self.urls_by_fingerprint.setdefault(fingerprint, url)
+            if fingerprint not in self.urls_by_fingerprint:
+                self.urls_by_fingerprint[fingerprint] = url
 
     def outline_of(self, record: UrlRecord) -> Outline:
         return Outline.unpack(self._recall(record.visit_key or "").outline)

@@ -18,6 +18,7 @@ from crawlproject.records.jobs import Progress, Skip
 from crawlproject.records.visits import PARTIAL, Outline
 from crawlproject.scope.rules import LinkRules
 from crawlproject.scope.twins import SOURCE_ENDINGS
+from crawlproject.store.spilling import SpillingDict
 
 if TYPE_CHECKING:
     from crawlproject.spec.job_spec import JobSpec
@@ -52,7 +53,7 @@ class Resolver:
         # The start page or, in a fixed list, the first page that could not be read.
         self.first_miss: Entry | None = None
         self._returned_by_fingerprint = published.urls_by_fingerprint
-        self._navigation_by_fingerprint: dict[bytes, str] = {}
+        self._navigation_by_fingerprint = SpillingDict[bytes, str]()
         self._put_back: set[str] = set()
         self._items = 0
 

@@ -13,6 +13,7 @@ from crawlproject.records.jobs import Skip
 from crawlproject.records.spider_output import request_suffix
 from crawlproject.records.visits import LISTING_PREFIX, Visit
 from crawlproject.scope.rules import LinkRules
+from crawlproject.store.spilling import SpillingDict
 
 if TYPE_CHECKING:
     from crawlproject.spec.job_spec import JobSpec
@@ -46,7 +47,7 @@ class InFlight(NamedTuple):
 
 
 class Routes:
-    def __init__(self, spec: JobSpec, rules: LinkRules, budget: PageBudget, settled: set[str]) -> None:
+    def __init__(self, spec: JobSpec, rules: LinkRules, budget: PageBudget, settled: SpillingDict[str, int]) -> None:
         self._is_fixed_list = spec.url is None
         self._rules = rules
         self._budget = budget

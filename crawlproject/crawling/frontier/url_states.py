@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, KeysView
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 from crawlproject.records.jobs import Progress, Skip, UrlRecord, UrlState
 from crawlproject.records.spider_output import StoredRequest
 from crawlproject.records.visits import PARTIAL
+from crawlproject.store.spilling import SpillingDict
 
 Role = Literal["start", "page", "listing"]
 
@@ -41,18 +42,14 @@ class UrlStates:
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._decided: dict[str, int] = {}
+        self.decided = SpillingDict[str, int]()
         # Verdicts that a link from a better place overturns.
-        self._provisional: dict[str, int] = {}
+        self._provisional = SpillingDict[str, int]()
         self._states: list[UrlState] = []
         self._gone: set[int] = set()
         self._partial: set[int] = set()
         self._extra_rows: dict[int, int] = {}
         self._changed: dict[int, UrlRecord] = {}
-
-    @property
-    def decided(self) -> KeysView[str]:
-        return self._decided.keys()
 
     @property
     def size(self) -> int:
@@ -64,23 +61,25 @@ class UrlStates:
 
     def number(self, key: str) -> int:
         """How many URLs were seen before this one, or -1 if it was not seen."""
-        return self._decided.get(key, self._provisional.get(key, -1))
+        if (number := self.decided.get(key)) is None:
+            number = self._provisional.get(key)
+        return -1 if number is None else number
 
     def state(self, key: str) -> UrlState | None:
-        number = self._decided.get(key, self._provisional.get(key))
-        return None if number is None else self._states[number]
+        number = self.number(key)
+        return None if number < 0 else self._states[number]
 
     def write(self, record: Entry, state: UrlState, is_provisional: bool = False) -> None:
-        number = self._decided.pop(record.key, None)
-        if number is None:
-            number = self._provisional.pop(record.key, None)
+        numbers, others = (self._provisional, self.decided) if is_provisional else (self.decided, self._provisional)
+        if (number := numbers.get(record.key)) is None:
+            number = others.pop(record.key)
         if number is None:
             number = len(self._states)
             self._states.append(state)
         else:
             self._count(self._states[number], -1)
             self._states[number] = state
-        (self._provisional if is_provisional else self._decided)[record.key] = record.number = number
+        numbers[record.key] = record.number = number
         record.state = state
         self._changed[number] = record
         self._count(state, 1)
@@ -97,8 +96,8 @@ class UrlStates:
 
     def reopen(self, key: str) -> None:
         """Let the next verdict overturn a skip."""
-        if key in self._decided and self.state(key) == "skipped":
-            self._provisional[key] = self._decided.pop(key)
+        if self.state(key) == "skipped" and (number := self.decided.pop(key)) is not None:
+            self._provisional[key] = number
 
     def take_changes(self) -> Collection[UrlRecord]:
         changed, self._changed = self._changed, {}
