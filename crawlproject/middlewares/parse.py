@@ -7,12 +7,12 @@ from functools import cached_property
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlproject.crawling.fetch.attachments import AttachmentLoader
+from crawlproject.crawling.fetch.attachments import AttachmentLoader, SharedFiles
 from crawlproject.crawling.fetch.attempt import Attempt
 from crawlproject.crawling.fetch.outcomes import has_body_to_read, visit_for_status
 from crawlproject.handlers.responses import reply_of
 from crawlproject.middlewares.base import JobMiddleware
-from crawlproject.records.visits import FetchResult, Reading, Reply, Visit
+from crawlproject.records.visits import Reading, Reply, Visit
 from crawlproject.request_meta import PARSED, Parsed, again, attempt_of
 from crawlproject.scope.keys import url_key
 from crawlproject.urls import routed_url
@@ -25,7 +25,7 @@ class ParseMiddleware(JobMiddleware):
     """A page is parsed in a parser worker, once, for its links, its content and its data."""
 
     @cached_property
-    def _attachments(self) -> dict[str, FetchResult]:
+    def _attachments(self) -> SharedFiles:
         return {}
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:

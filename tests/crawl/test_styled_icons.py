@@ -2,8 +2,10 @@
 
 import json
 
+import pytest
+
 from tests.page.test_marks import STYLED_CELLS, STYLES, divs, table
-from tests.support.sites import Answer
+from tests.support.sites import Answer, page
 
 MARKS = "| Row | ✓ |\n| Row | ✗ |"
 
@@ -20,6 +22,18 @@ def test_a_sites_sheet_is_fetched_once_and_without_a_browser(serve, product):
     assert (crawled.status, crawled.paths) == (0, ["/", "/more"])
     assert all(MARKS in row["markdown"] for row in crawled.by_path.values())
     assert site.paths.count("/site.css") == 1
+
+
+@pytest.mark.parametrize(("status", "exit_status"), [(200, 0), (403, 3)])
+def test_pages_that_are_read_together_share_a_sheet_or_its_refusal(serve, product, status, exit_status):
+    paths = [f"/{number}" for number in range(12)]
+    head = '<link rel="stylesheet" href="/site.css">'
+    routes = {path: f"{head}<h1>Plans {path}</h1><p>{f'word{path[1:]} ' * 9}{table(*STYLED_CELLS)}" for path in paths}
+    routes["/"] = page("Plans", *paths)
+    site = serve(routes | {"/site.css": Answer(STYLES[0], status=status, content_type="text/css", delay=0.3)})
+    crawled = product.crawl(site.url("/"), "--render", "never")
+    assert (crawled.status, site.paths.count("/site.css")) == (exit_status, 1)
+    assert {MARKS in crawled.by_path[path]["markdown"] for path in paths} == {status == 200}
 
 
 def test_a_browser_reads_every_sheet(serve, product):

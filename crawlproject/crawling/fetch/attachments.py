@@ -18,6 +18,8 @@ _AT_ONCE = 8
 _MOST_SHARED_FILES = 40
 _LARGEST_SHARED_FILE = 2**20
 
+SharedFiles = dict[str, asyncio.Task[FetchResult]]
+
 
 class AttachmentLoader:
     """For one page. Its files do not count towards `max_pages`, as a rendered page's scripts do not.
@@ -25,7 +27,7 @@ class AttachmentLoader:
     `shared` has the last files that the job's pages asked for, since a site's pages link the same style sheets.
     """
 
-    def __init__(self, fetcher: Fetcher, allows: Callable[[str], bool], shared: dict[str, FetchResult]) -> None:
+    def __init__(self, fetcher: Fetcher, allows: Callable[[str], bool], shared: SharedFiles) -> None:
         self._shared = shared
         self._fetcher = fetcher
         self._allows = allows
@@ -56,11 +58,13 @@ class AttachmentLoader:
         return reply._replace(attachments=attachments, shortfall=shortfall)
 
     async def _load_once(self, url: str) -> FetchResult:
-        result = self._shared.pop(url, None) or await self._load(url)
-        if isinstance(result, Reading) and len(result.body) <= _LARGEST_SHARED_FILE and not _has_failed(result.visit):
-            self._shared[url] = result
-            if len(self._shared) > _MOST_SHARED_FILES:
-                del self._shared[next(iter(self._shared))]
+        """Pages that are read at the same time wait for one fetch."""
+        loading = self._shared[url] = self._shared.pop(url, None) or asyncio.create_task(self._load(url))
+        if len(self._shared) > _MOST_SHARED_FILES:
+            del self._shared[next(iter(self._shared))]
+        result = await asyncio.shield(loading)
+        if not _is_worth_keeping(result) and self._shared.get(url) is loading:
+            del self._shared[url]
         return result
 
     async def _load(self, url: str) -> FetchResult:
@@ -79,6 +83,14 @@ class AttachmentLoader:
             Fetch(url, url, "attachment"), lambda result: None if future.done() else future.set_result(result)
         )
         return future
+
+
+def _is_worth_keeping(result: FetchResult) -> bool:
+    """A failure that may be transient is not, so the next page tries again."""
+    if isinstance(result, Cancelled) or len(result.body) > _LARGEST_SHARED_FILE:
+        return False
+    visit = result.visit
+    return not _has_failed(visit) or visit.http_status in (401, 403) or visit.reason == "redirect_loop"
 
 
 def _has_failed(visit: Visit) -> bool:
