@@ -39,10 +39,10 @@ def advice_for(job: Job, results: Results) -> list[str]:
     return notes_on(job, results) + ([f"To go on: {command}"] if command else [])
 
 
-def notes_on(job: Job, results: Results) -> list[str]:
+def notes_on(job: Job, results: Results, *, with_held_removals: bool = True) -> list[str]:
     """What is said about pages that were not reached is for jobs that fetch."""
     notes = job.progress.notes + ([] if job.source else _crawling_notes(job, results))
-    notes += _selector_notes(job, results) + field_notes(job) + _output_notes(job)
+    notes += _selector_notes(job, results) + field_notes(job) + _output_notes(job, with_held_removals)
     if job.error_code == "storage_error":
         is_full = any(word in (job.error_detail or "") for word in ("full", "space", "quota", "too large", "I/O"))
         fix = "Make room" if is_full else "Mend the cause"
@@ -73,11 +73,11 @@ def _selector_notes(job: Job, results: Results) -> list[str]:
     return [f"{counted(count, 'page was', 'pages were')} left out for having no content.{example}"]
 
 
-def _output_notes(job: Job) -> list[str]:
+def _output_notes(job: Job, with_held_removals: bool) -> list[str]:
     notes = []
     if job.progress.has_partial_source:
         notes.append(f"Job {job.source} did not get every page, so this job lacks them too.")
-    if held := job.progress.held_removals:
+    if with_held_removals and (held := job.progress.held_removals):
         notes.append(
             f"{counted(held, 'earlier page')} would go, which is too many to trust, so nothing of theirs was removed. "
             f"The next run removes them if it finds the same; or now: crawlproject resume {job.id} --accept-removals"

@@ -8,6 +8,7 @@ from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job, UrlRecord
 from crawlproject.records.visits import subject_of
 from crawlproject.report.reasons import REASONS
+from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.pages.changes import ChangeLog
 from crawlproject.store.pages.results import Results
@@ -48,15 +49,20 @@ def why_unchecked(job: Job, results: Results, key: str, url: str) -> str:
     return f"it redirects to {record.target}" if record.target else "read, but not returned"
 
 
+def incomplete_baseline(database: Database, job: Job) -> Job | None:
+    """The job that this one was compared with, if that missed pages which may now count as `new`."""
+    if not job.progress.changes.get("new") or not job.progress.compared_with:
+        return None
+    try:
+        earlier = JobStore(database).find(job.progress.compared_with)
+    except JobNotFoundError:
+        return None
+    return earlier if earlier.stop_reason or earlier.has_failures else None
+
+
 def first_checked(job: Job, results: Results) -> set[str]:
     """The `new` pages that may be old: the earlier job did not get to them, or to the page that links to them."""
-    if not job.progress.changes.get("new") or not job.progress.compared_with:
-        return set()
-    try:
-        earlier = JobStore(results.database).find(job.progress.compared_with)
-    except JobNotFoundError:
-        return set()
-    if not (earlier.stop_reason or earlier.has_failures):
+    if (earlier := incomplete_baseline(results.database, job)) is None:
         return set()
     before = {record.url: record for record in Results(results.database, earlier).all_records()}
     new, found = set(results.changed_urls()["new"]), set()

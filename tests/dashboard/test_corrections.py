@@ -227,6 +227,15 @@ def test_a_field_that_a_redesign_broke_is_mended_for_the_next_run(tab, server, s
     assert (data_of(server, mended["id"]), mended["complete"]) == (wanted, True)
 
 
+def test_a_click_gives_an_address_where_the_cell_has_one(tab, server, serve):
+    site = serve({"/": page("Atlas", body='<img src="/ad.png" alt="Ad"><img src="/front.png" alt="Front">')})
+    job = server.crawl(urls=[site.url()], selectors={"cover": "img::attr(src)", "caption": "img::attr(alt)"})
+    for column, value in {"cover": site.url("/front.png"), "caption": "Front"}.items():
+        tab.goto(f"/jobs/{job['id']}/data")
+        open_cell(tab, "ad.png", column).locator(".was-img").last.click()
+        expect(tab.get_by_label("The right value")).to_have_value(value)
+
+
 def test_a_long_list_is_paged_by_its_records(tab, server, serve):
     site = serve({"/": page("Stock", body="".join(f"<p><b>Part {number}</b></p>" for number in range(120)))})
     job = server.crawl(urls=[site.url()], selectors={"parts": {"css": "p", "fields": {"name": "b"}}})

@@ -87,6 +87,7 @@ def test_what_to_extract_is_shown_again_as_it_was_typed(rows, text, model, monke
         ("urls=site.test/a", "url: fill in either this or “List of pages”"),
         ("login=site.test&login_username=ann", "login_password: the password is missing"),
         ("login=site.test&login_actions=[1]", "login_actions: "),
+        ("webhook=hook", "webhook: is not a web address"),
         ("extract=price: numbr", "extract: 'price': 'numbr' is not a type"),
     ],
 )
@@ -111,7 +112,8 @@ def test_every_parameter_of_a_crawl_has_a_field():
         ("[a](file:///x) [b](data:image/png;base64,x)", "<a>a</a> <a>b</a>"),
         ("[a](/jobs)", '<a href="https://site.test/jobs" rel="noreferrer nofollow" target="_blank">a</a>'),
         ("![<b>](x.png)", '<span class="unloaded">Image: &lt;b&gt;</span>'),
-        ("![![a](x.png)](y.png)", '<span class="unloaded">Image: ![a](x.png)</span>'),
+        ("![![a](x.png)](y.png)", '<span class="unloaded">Image: a</span>'),
+        (r"![snake\_case \[1\]](y.png)", '<span class="unloaded">Image: snake_case [1]</span>'),
     ],
 )
 def test_markdown_runs_and_loads_nothing(markdown, html):

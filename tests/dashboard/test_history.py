@@ -1,3 +1,4 @@
+import threading
 from contextlib import closing
 
 import pytest
@@ -6,7 +7,6 @@ from playwright.sync_api import expect
 from crawlproject.store.database import Database
 from tests.dashboard.controls import button, fill, link, tab_to
 from tests.dashboard.stored_jobs import stored_job
-from tests.support.product import wait_until
 from tests.webhooks.receivers import Receiver
 
 
@@ -57,19 +57,20 @@ def test_deleting_leads_back_to_the_same_page_of_the_list(tab, oldest):
     assert tab.url == address
 
 
-def test_deleting_tells_of_the_events_that_are_undelivered_by_then(tab, server, shop):
-    with closing(Receiver()) as receiver:
-        receiver.answer = receiver.hang
-        path = f"/jobs/{server.crawl(url=shop.url('/shop/can'), depth=0, webhook=receiver.url)['id']}"
-        tab.goto(path)
-        question = tab.get_by_role("dialog", name="Delete").locator("p")
-        button(tab, "Delete").click()
-        expect(question).to_contain_text("Its webhook has yet to get 3 events, which will be lost.")
-        button(tab, "Keep it").click()
-        receiver.is_released.set()
-        wait_until(lambda: server.api.get(path).json()["undelivered_events"]["pending"] == 0)
+def test_an_ended_jobs_page_follows_its_undelivered_events(tab, server, shop):
+    gate = threading.Event()
+    with closing(Receiver(lambda post: gate.wait() and (410 if b"crawl.completed" in post.body else 200))) as receiver:
+        try:
+            tab.goto(f"/jobs/{server.crawl(url=shop.url('/shop/can'), depth=0, webhook=receiver.url)['id']}/data")
+            button(tab, "Delete").click()
+            question = tab.get_by_role("dialog", name="Delete").locator("p")
+            expect(question).to_contain_text("Its webhook has yet to get 3 events, which will be lost.")
+            button(tab, "Keep it").click()
+        finally:
+            gate.set()
+        expect(tab.get_by_text("1 webhook event could not be delivered")).to_be_visible()
     button(tab, "Delete").click()
-    expect(question).to_have_text("Delete this job and its 1 stored page?")
+    expect(question).to_contain_text("Its webhook has yet to get 1 event,")
 
 
 def test_an_idle_list_shows_a_job_that_was_started_elsewhere(tab, store):

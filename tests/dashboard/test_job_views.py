@@ -60,6 +60,9 @@ def test_the_changes_say_what_was_not_checked_and_mark_the_changed_words(tab, se
     unchecked = tab.get_by_role("region", name="1 earlier page could not be checked")
     expect(unchecked.get_by_role("link")).to_contain_text("/busyFailed: HTTP 403")
     assert_usable(tab)
+    tab.goto(f"/jobs?q={second}")
+    link(tab, "Up to 2 new, 1 changed").click()
+    tab.wait_for_url("**/changes")
 
     server.api.delete(f"/jobs/{first}").raise_for_status()
     tab.reload()
@@ -109,6 +112,7 @@ def test_held_back_removals_are_named_and_accepted(tab, server, serve):
     site.routes["/"] = page("Trees", "/oak")
     tab.goto(f"/jobs/{server.crawl(url=site.url(), since='last')['id']}")
     expect(button(tab, "Retry failed pages")).to_have_count(0)
+    expect(tab.locator("#notes")).not_to_contain_text("crawlproject")
     link(tab, "See which").click()
     expect(tab.get_by_role("region", name="4 removals held back").get_by_role("link")).to_have_count(4)
     button(tab, "Accept 4 removals").click()

@@ -47,6 +47,10 @@ def test_a_refusal_shows_beside_its_field_and_nothing_typed_is_lost(tab, shop):
     expect(tab.get_by_label("Most pages fetched")).to_be_focused()
     expect(tab.get_by_label("Website")).to_have_value(shop.url())
 
+    fill(tab, Most_pages_fetched="", Compare_with="yesterday")
+    button(tab, "Start crawl").click()
+    expect(tab.locator(".problem")).to_contain_text("no job 'yesterday'; type last, or an id from the list of jobs")
+
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_a_refusal_of_a_box_is_in_view_and_goes_with_its_remedy(tab, shop, width):

@@ -109,6 +109,14 @@ def test_the_preview_shows_what_an_instruction_would_choose(tab, blog):
     expect(tab.get_by_label("Keep", exact=True)).to_have_value("")
 
 
+def test_a_preview_that_is_cut_short_does_not_blame_the_words(tab, blog):
+    open_form(tab, blog.url(), Most_pages_fetched="1")
+    tab.get_by_label("What pages do you want?").fill("Everything under /products/")
+    see_pages(tab)
+    chosen = tab.get_by_role("region", name="Your words choose no page so far")
+    expect(chosen.locator(".hint")).to_have_text("The preview stopped at its limit, so the crawl may find some.")
+
+
 def test_a_site_that_cannot_be_mapped_says_so(tab, shop):
     open_form(tab, shop.url("/gone"))
     button(tab, "See its pages first").click()

@@ -81,7 +81,7 @@ def test_a_schedule_shows_its_settings_and_how_each_run_went(tab, server, serve)
     server.api.post("/schedules/Pots/run")
     runs = tab.get_by_role("region", name="Runs", exact=True)
     expect(runs.locator(".badge")).to_have_text(["Failed", "Completed", "Completed"])
-    expect(runs.locator(".problem")).to_contain_text("410")
+    expect(runs.locator(".problem")).to_have_text(f"{site.url()}: HTTP 410")
     expect(tab.get_by_text("1 run failed or came out incomplete since the last success")).to_be_visible()
 
     link(tab, "Jobs").click()

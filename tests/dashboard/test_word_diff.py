@@ -15,6 +15,11 @@ def test_an_added_word_shows_with_its_neighbours_in_both_versions(filler):
     assert sum(len(text) for text, _ in new) < 400
 
 
+def test_no_word_is_cut_in_two():
+    old, _ = marked("unbroken " * 100 + "old", "unbroken " * 100 + "new")
+    assert set(old[0].text.split()) == {"unbroken", "…"}
+
+
 def test_a_large_replacement_shows_some_of_both_versions():
     unified = "\n".join(["---", "+++", "@@", *(f"-old {n}" for n in range(500)), *(f"+new {n}" for n in range(500))])
     lines, more = diff_lines(unified, 300)

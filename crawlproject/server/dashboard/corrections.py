@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,8 @@ from crawlproject.urls import WEB_SCHEMES
 
 router = page_router()
 
+_ADDRESS_NAME = re.compile(r"(?i)(?<![^\W_])(url|link|href|image|img|photo|picture|logo|thumbnail)s?(?![^\W_])")
+
 
 @router.get("/jobs/{job}/correct")
 def correction_form(
@@ -30,10 +33,10 @@ def correction_form(
     steps = _parse_path(path)
     page_data, schema = stored_cell(service.database, job, url, steps)
     list_keys, index, keys = split_path(steps)
-    value = value_at(page_data, steps)
+    name, value = ".".join(keys) or column_name(steps), value_at(page_data, steps)
     record = value_at(page_data, (*list_keys, index)) if index is not None else None
     fields = record.items() if isinstance(record, dict) else ()
-    others = {name: own for name, own in fields if name != keys[0] and _identifies_record(own)}
+    others = {key: own for key, own in fields if key != keys[0] and _identifies_record(own)}
     return view(
         request,
         "correct",
@@ -42,9 +45,11 @@ def correction_form(
         url=url,
         cell=path,
         slice_query=slice_query(rows),
-        name=".".join(keys) or column_name(steps),
+        name=name,
         value=value,
         is_list=schema.get("type") == "array",
+        # Then a click on a link or an image gives its address before its words.
+        wants_address=bool(_ADDRESS_NAME.search(name)) or str(value).startswith(WEB_SCHEMES),
         is_in_record=index is not None,
         others=others,
         # The stored page is scrolled to this text.

@@ -13,6 +13,7 @@ import orjson
 
 from crawlproject.records.shortfall import problem_of
 from crawlproject.text.formatting import counted, iso_time
+from crawlproject.urls import WEB_SCHEMES
 
 
 def _relative_time(moment: float) -> str:
@@ -32,6 +33,10 @@ def _short_url(url: str) -> str:
 
 def _path_of(url: str) -> str:
     return "/" + _short_url(url).partition("/")[2]
+
+
+def _sentence(text: str) -> str:
+    return text if text.startswith(WEB_SCHEMES) else text[:1].upper() + text[1:]
 
 
 def as_text(value: object) -> str:
@@ -56,5 +61,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "as_text": as_text,
     "readable": readable,
     "words": lambda code: code.replace("_", " "),
-    "sentence": lambda text: text[:1].upper() + text[1:],
+    "sentence": _sentence,
 }

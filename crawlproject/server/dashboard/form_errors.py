@@ -26,6 +26,8 @@ _PHRASES = {
     r"^login: (username|password)": r"login_\1: the \1",
     r"^login: actions:": "login_actions:",
     r"\bor actions\b": "or “Sign-in steps”",
+    r"^webhook: url:": "webhook:",
+    r"; `crawlproject jobs` lists them": "; type last, or an id from the list of jobs",
     r"^schema:": "extract:",
 }
 # What the user typed comes in quotes, and stays as it is.

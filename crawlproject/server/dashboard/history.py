@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import get_args
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from fastapi import Request, Response
 
 from crawlproject.records.errors import InvalidParameterError, JobNotFoundError
 from crawlproject.records.jobs import JobStatus
+from crawlproject.server.dashboard.job_changes import changes_in_words
 from crawlproject.server.dashboard.sessions import Form
 from crawlproject.server.dashboard.views import PAGE_SIZE, go_back, page_router, view
 from crawlproject.server.http.cursors import PositionQuery, next_cursor
@@ -36,6 +38,7 @@ def history(
         "history",
         jobs=jobs[:PAGE_SIZE],
         older=next_cursor(jobs, PAGE_SIZE),
+        changes_in_words=partial(changes_in_words, service.database),
         asked=asked,
         filters=urlencode({name: value for name, value in vars(asked).items() if value}),
         problem=problem,

@@ -51,8 +51,8 @@ def job_view(request: Request, service: Service, job: Job, template: str, **cont
         rate=rate_of(job, Browsing(database, job)),
         rate_steps=STEPS,
         percentage=percentage,
-        # A button stands in for the command that goes on with a job.
-        notes=notes_on(job, results) if job.has_ended else [],
+        # Buttons stand in for the commands that go on with a job and accept its removals.
+        notes=notes_on(job, results, with_held_removals=False) if job.has_ended else [],
         **context,
     )
 

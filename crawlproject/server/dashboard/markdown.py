@@ -121,7 +121,8 @@ def _made_safe(token: Token, page_url: str, loads_images: bool) -> list[Token]:
         token.attrs = {"href": url, "rel": "noreferrer nofollow", "target": "_blank"} if url else {}
     elif token.type == "image":
         if not (loads_images and (url := _address(token.attrs["src"], page_url, WEB_SCHEMES))):
-            words = Token("text", "", 0, content=f"Image: {token.content}" if token.content else "Image")
+            alt = "".join(part.content for part in token.children or ())
+            words = Token("text", "", 0, content=f"Image: {alt}" if alt else "Image")
             return [Token("span_open", "span", 1, {"class": "unloaded"}), words, Token("span_close", "span", -1)]
         token.attrs = {"src": url, "alt": "", "loading": "lazy"}
     return [token]

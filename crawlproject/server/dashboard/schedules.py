@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -14,6 +15,7 @@ from crawlproject.records.schedules import Schedule
 from crawlproject.server.dashboard.form_errors import errors_worded_for
 from crawlproject.server.dashboard.form_options import OPTIONS
 from crawlproject.server.dashboard.forms import form_values, parameters_of
+from crawlproject.server.dashboard.job_changes import changes_in_words
 from crawlproject.server.dashboard.new_crawl import form_view, timetable_and_name
 from crawlproject.server.dashboard.sessions import Form
 from crawlproject.server.dashboard.views import PAGE_SIZE, go_back, go_to, page_router, view
@@ -34,7 +36,7 @@ _TIMES_SHOWN = 3
 def list_schedules(request: Request, service: TheService) -> Response:
     database = service.database
     schedules = [(each, ScheduleRuns(database, each).health()) for each in ScheduleStore(database).all()]
-    return view(request, "schedules", schedules=schedules)
+    return view(request, "schedules", schedules=schedules, changes_in_words=partial(changes_in_words, database))
 
 
 @router.get("/schedules/{name}")
@@ -50,6 +52,7 @@ def schedule_page(request: Request, service: TheService, name: str, before: Posi
         health=runs.health(),
         jobs=jobs[:PAGE_SIZE],
         older=next_cursor(jobs, PAGE_SIZE),
+        changes_in_words=partial(changes_in_words, service.database),
         next_times=_next_times(schedule),
         local_time=lambda moment: f"{datetime.fromtimestamp(moment, zone):%a %-d %b %Y, %H:%M %Z}",
         settings=_settings(schedule),

@@ -93,4 +93,8 @@ def _shortened(pieces: list[Piece]) -> list[Piece]:
 
 
 def _cut(text: str, ends: int) -> str:
-    return text if len(text) <= 2 * ends + 20 else f"{text[:ends]} … {text[-ends:]}"
+    """Its two ends, less any word that would be cut in two."""
+    if len(text) <= 2 * ends + 20:
+        return text
+    start, end = re.sub(r"\s+\S{0,20}\Z", "", text[:ends]), re.sub(r"^\S{0,20}\s+", "", text[-ends:])
+    return f"{start} … {end}"

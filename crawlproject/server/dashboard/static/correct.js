@@ -5,7 +5,7 @@ const frame = document.getElementById("stored");
 const choices = document.getElementById("choices");
 const { value: input, box: boxInput } = form.elements;
 const isList = input.localName === "textarea";
-const wantsAddress = /(^|[\W_])(url|link|href|image|img|photo|picture|logo|thumbnail)s?($|[\W_])/i.test(form.dataset.name);
+const wantsAddress = "wantsAddress" in form.dataset;
 
 // What the element may stand for, the likeliest first, each with the element that has it.
 function valuesOf(element) {

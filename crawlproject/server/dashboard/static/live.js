@@ -40,8 +40,9 @@ async function pollOnce() {
   const { body } = document;
   const address = location.href;
   let { page } = await request(body.dataset.poll);
-  // The last answer may have had only the top of the page.
-  if (!page.body.dataset.poll) ({ page } = await request(address));
+  // The answer may have only the top of the page. All of it is renewed when the work ends.
+  const { poll, idle } = page.body.dataset;
+  if (!poll || idle !== body.dataset.idle) ({ page } = await request(address));
   if (isInUse() || address !== location.href) return;
   renewFrom(page);
 }

@@ -1,4 +1,3 @@
-import "./confirm.js";
 import "./drafts.js";
 import "./forms.js";
 import "./job_lists.js";
