@@ -103,6 +103,9 @@ def test_values_are_taken_and_shown_again_as_people_type_them(tab, server, serve
     job = finished_job(tab, server)
     assert server.pages(job["id"])[0]["data"] == {"title": "Book", "price (incl. tax)": 12, "no. of reviews": 7}
     assert [hit.headers.get("x-note") for hit in site.hits if hit.path == "/"] == ["a"]
+    link(tab, "How this crawl worked").click()
+    for text in typed.values():
+        expect(tab.get_by_role("region", name="What was understood").get_by_text(text, exact=True)).to_be_visible()
     link(tab, "Edit as new").click()
     for label, text in (typed | {"Most_pages_fetched": "1000", "Most_seconds": "90"}).items():
         expect(tab.get_by_label(label.replace("_", " "), exact=True)).to_have_value(text)

@@ -13,6 +13,7 @@ from crawlproject.report.listing import record_facts
 from crawlproject.report.reasons import REASONS
 from crawlproject.report.site_tree import MOST_URLS, folder_at, root_folder
 from crawlproject.report.why import explain
+from crawlproject.server.dashboard.forms import as_typed
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.views import PAGE_SIZE, STATES, go_to, page_router, view
 from crawlproject.server.http.cursors import PositionQuery
@@ -39,6 +40,7 @@ def how_it_worked(request: Request, service: TheService, job: TheJob, url: str =
         service,
         job,
         "how",
+        settings=as_typed(job.parameters),
         asked=url,
         answer=answer,
         problem=problem,

@@ -61,16 +61,25 @@ def what_to_extract(form: QueryParams) -> dict[str, Any]:
     )
 
 
-def form_values(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """What the form shows for a job's parameters: each as a person would type it."""
-    values = {option.name: option.default for option in OPTIONS if option.control in ("choice", "tick", "ticks")}
-    values |= {name: int(v) if isinstance(v, float) and v.is_integer() else v for name, v in parameters.items()}
+def as_typed(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """A job's parameters, each as a person would type it."""
+    values = dict(parameters)
+    values |= {name: int(value) for name, value in values.items() if isinstance(value, float) and value.is_integer()}
     if values.get("cache") is not None:
         values["cache"] = _age(values["cache"])
+    if values.get("schema"):
+        values["schema"] = _schema_text(values["schema"], values.get("rows", "pages"))
+    return values
+
+
+def form_values(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """What each control of the form shows for a job's parameters."""
+    values = {option.name: option.default for option in OPTIONS if option.control in ("choice", "tick", "ticks")}
+    values |= as_typed(parameters)
     # A job that is named can be compared with only while nothing is edited.
     values["since"] = values.get("since") and "last"
     if schema := values.pop("schema", None):
-        values["extract"] = _schema_text(schema, values["rows"])
+        values["extract"] = schema
     elif has_language_model() and values.get("prompt") and _is_request(values["prompt"]):
         values["extract"] = values.pop("prompt")
     return values
