@@ -31,6 +31,7 @@ SITES = {
     "maint-guide": (Path("/usr/share/doc/maint-guide/html"), "index.en.html", "pages about building the package"),
     "sqlite3-doc": (Path("/usr/share/doc/sqlite3"), "index.html", "pages about the C interface"),
 }
+QUESTION = "how do I update an existing one"
 Parameters = dict[str, Any]
 
 
@@ -41,6 +42,8 @@ def features(instruction: str) -> dict[str, Parameters]:
         "map": {"formats": "none"},
         "chunks": {"formats": "chunks"},
         "extraction": {"formats": "none", "schema": '{"title": "string", "description": "string"}'},
+        "chunk rows": {"rows": "chunks"},
+        "elements": {"remove_elements": "table"},
         "instruction": {"instruction": instruction},
         "recrawl": {"since": "last"},
     }
@@ -57,7 +60,7 @@ class Interfaces:
         assert self._product.scrapy(*arguments, "-O", self._product.folder / "rows.jsonl").returncode in (0, 3)
 
     def cli(self, parameters: Parameters) -> None:
-        flags = [f"--{name}={value}" for name, value in parameters.items() if name != "url"]
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in parameters.items() if name != "url"]
         assert self._product.run("crawl", parameters["url"], *flags, "-o", "rows.jsonl").returncode in (0, 3)
 
     def python(self, parameters: Parameters) -> None:
@@ -72,6 +75,22 @@ class Interfaces:
         job = {"crawl_id": self._call("crawl_create", ours | parameters)["crawl_id"]}
         self._call("crawl_wait", job | {"timeout": 600})
         self._mcp.get(self._call("crawl_download", job)["download_url"]).raise_for_status()
+
+    def search(self, job: str) -> dict[str, Callable[[], object]]:
+        return {
+            "cli": lambda: self._product.run("search", job, QUESTION).check_returncode(),
+            "python": lambda: crawlproject.search(job, QUESTION),
+            "rest": lambda: self._server.api.get(f"/jobs/{job}/search", params={"q": QUESTION}).raise_for_status(),
+            "mcp": lambda: self._call("crawl_search", {"crawl_id": job, "query": QUESTION}),
+        }
+
+    def outline(self, url: str) -> dict[str, Callable[[], object]]:
+        return {
+            "cli": lambda: self._product.run("outline", url).check_returncode(),
+            "python": lambda: crawlproject.outline(url),
+            "rest": lambda: self._server.api.post("/outline", json={"url": url}).raise_for_status(),
+            "mcp": lambda: self._call("outline", {"url": url}),
+        }
 
     def _call(self, tool: str, arguments: Parameters) -> Any:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
@@ -95,6 +114,12 @@ def measure(server: Server, url: str, instruction: str, runs: int) -> None:
     for name, parameters in features(instruction).items():
         ways = (interfaces.scrapy, interfaces.cli, interfaces.python, interfaces.rest, interfaces.mcp)
         print(f"| {name} | {' | '.join(best_of(runs, partial(way, {'url': url, **parameters})) for way in ways)} |")
+    # Each of the first searches is of a new job, and so builds an index.
+    first = [best_of(1, interfaces.search(server.crawl(url=url)["id"])[way]) for way in interfaces.search("")]
+    print(f"| first search | | {' | '.join(first)} |")
+    crawlproject.search(job["id"], QUESTION)
+    for name, calls in {"search": interfaces.search(job["id"]), "outline": interfaces.outline(url)}.items():
+        print(f"| {name} | | {' | '.join(best_of(runs, call) for call in calls.values())} |")
     readings = {"report": (("report", job["id"], "--json"), "report")}
     for name in EXPORT_NAMES:
         target = f"{name}-{job['id']}"
@@ -103,6 +128,17 @@ def measure(server: Server, url: str, instruction: str, runs: int) -> None:
         typed = best_of(runs, lambda command=command: product.run(*command).check_returncode())
         served = best_of(runs, lambda path=path: server.api.get(f"/jobs/{job['id']}/{path}").raise_for_status())
         print(f"| {name} | | {typed} | | {served} | |")
+
+
+def measure_upkeep(product: Product) -> None:
+    """Of the store that the measurements have filled."""
+    archive, elsewhere = product.folder / "store.backup", product.folder / "restored"
+    elsewhere.mkdir()
+    megabytes = sum(file.stat().st_size for file in product.home.glob("*.db*")) / 1e6
+    backup = best_of(1, lambda: product.run("backup", archive).check_returncode())
+    restore = best_of(1, lambda: Product(elsewhere).run("restore", archive).check_returncode())
+    prune = best_of(1, lambda: product.run("prune").check_returncode())
+    print(f"\nA store of {megabytes:,.0f} MB: backup {backup} s, restore {restore} s, prune {prune} s")
 
 
 def main() -> None:
@@ -118,6 +154,7 @@ def main() -> None:
         for root, start, instruction in SITES.values():
             with nginx_serving(root) as origin:
                 measure(server, f"{origin}/{start}", instruction, runs)
+        measure_upkeep(server.product)
 
 
 if __name__ == "__main__":

@@ -108,8 +108,9 @@ class Product:
 
     def run(self, *arguments, module="crawlproject", cwd=None, **options):
         arguments, cwd = list(map(str, arguments)), cwd or self.folder
-        is_ours = module in ("crawlproject", "scrapy")
-        if is_ours and not options and _FORK_SERVERS.can_run(arguments, self.environment):
+        # A benchmark must pay for starting a process, as users do.
+        may_fork = module in ("crawlproject", "scrapy") and "PYTEST_CURRENT_TEST" in os.environ
+        if may_fork and not options and _FORK_SERVERS.can_run(arguments, self.environment):
             return _FORK_SERVERS.run(module, arguments, self.environment, cwd)
         process = self.start(*arguments, module=module, cwd=cwd, **options)
         stdout, stderr = process.communicate()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.crawling.parsers.pool import ParserPool, Repeated
 from crawlproject.crawling.publishing.conversions import Conversions
-from crawlproject.records.content import SiteProfile
+from crawlproject.records.content import ContentOptions, SiteProfile
 from crawlproject.records.errors import PageError
 from crawlproject.records.visits import Reading, ReadOrder, Reply, Visit, subject_of
 from crawlproject.scope.traps import family_of
@@ -56,6 +56,7 @@ class PageReader:
 
             self._is_focused = not asks_for_everything(read_instruction(spec.instruction))
         self._render = "always" if spec.renders_all else spec.render
+        self._options = Repeated(spec.content_options)
         self._profile = Repeated(None)
         self._held: deque[_Task] = deque()
 
@@ -109,7 +110,7 @@ class PageReader:
         if profile is not None and profile is not self._profile.value:
             self._profile = Repeated(profile)
         return ReadOrder(
-            options,
+            options and cast(ContentOptions, self._options),
             profile and cast(SiteProfile, self._profile),
             with_words=family_of(subject_of(fetch.key)) is not None,
             render=render,
