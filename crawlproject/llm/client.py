@@ -172,7 +172,8 @@ class LanguageModel:
                 return answer
             # More room would only let prose, or whatever follows a whole object, run on for longer.
             if completion.is_cut_off and answer is None and _UNFINISHED.search(text):
-                failure = ModelError("model_cut_off", f"the reply did not end within {completion.room:,} tokens")
+                tokens = completion.completion_tokens or completion.room
+                failure = ModelError("model_cut_off", f"the reply did not end within {tokens:,} tokens")
                 if runs_on(completion, question.max_tokens):
                     return failure
                 if too_long := self.limits.lack_of_room(_size(messages), completion, room):

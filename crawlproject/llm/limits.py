@@ -21,6 +21,8 @@ _SHRINK = 0.75
 _THINKING_ROOM = 4096
 _GROWTH = 4
 _MOST_ROOM = 65_536
+_LOOP_CHARACTERS = 600
+_FEWEST_LOOPS = 4
 
 
 def size_of(text: str) -> int:
@@ -29,9 +31,16 @@ def size_of(text: str) -> int:
 
 
 def runs_on(cut_off: Completion, answer_tokens: int) -> bool:
-    """Whether the answer has had the room of a second try already, so that the model must be repeating itself."""
+    """Whether more room is of no use: the answer ends in a loop, or has had the room of a second try already."""
     written = cut_off.completion_tokens - cut_off.thinking_tokens
-    return bool(cut_off.text.strip()) and written >= _GROWTH * answer_tokens
+    has_had_room = bool(cut_off.text.strip()) and written >= _GROWTH * answer_tokens
+    return has_had_room or _ends_in_a_loop(cut_off.text)
+
+
+def _ends_in_a_loop(text: str) -> bool:
+    end = text[-_LOOP_CHARACTERS:]
+    periods = range(1, _LOOP_CHARACTERS // _FEWEST_LOOPS + 1)
+    return len(end) == _LOOP_CHARACTERS and any(end[period:] == end[:-period] for period in periods)
 
 
 def small_context(tokens: int) -> str:

@@ -148,6 +148,14 @@ def test_a_model_that_repeats_itself_loses_the_room_to_think_and_gets_no_more(mo
     assert [request["max_tokens"] for request in endpoint.requests] == [4146, 50, 200]
 
 
+def test_a_loop_that_fills_the_context_is_not_blamed_on_the_context(model):
+    endpoint = model(lambda request: completion('{"a": "' + "0" * 2870, "length", (1226, 2870)))
+    asked = client(endpoint)
+    with pytest.raises(ModelError, match="did not end"):
+        asked.ask(Question("Copy.", "word " * 1000, max_tokens=800))
+    assert (len(endpoint.requests), asked.limits.most_size) == (1, 0)
+
+
 def test_a_plan_that_is_cut_off_is_an_error_and_not_replaced_by_an_open_question(model):
     model(lambda request: completion("", "length") if request.is_plan else {"data": {"answer": "Weaver B1"}})
     assert crawlproject.extract(ware_page(1), prompt="The weaver").extraction_error["code"] == "model_cut_off"
