@@ -71,6 +71,9 @@ def _key_file(path: Path) -> bytes:
                 draft.flush()
                 os.fsync(draft.fileno())
                 os.link(draft.name, path)
-        return path.read_bytes().strip()
+        key = path.read_bytes().strip()
     except OSError as error:
         raise StorageError(f"cannot use the key file {path}: {error.strerror}") from error
+    if not key:
+        raise StorageError(f"the key file {path} is empty; put the store's key back, or delete the file for a new key")
+    return key

@@ -17,6 +17,7 @@ from crawlproject.store.backups.restoring import restore
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from crawlproject.store.key_check import adopt_key, require_own_key
+from crawlproject.store.secrets import seal
 from tests.store.samples import contents
 from tests.store.test_formats import as_far_as, restore_sample
 from tests.support.product import Product, wait_until
@@ -160,6 +161,21 @@ def test_a_key_that_is_missing_or_another_is_noticed_until_it_is_adopted(sample,
         back_up(sample, tmp_path / "store.zip")
     adopt_key(sample)
     require_own_key(sample)
+
+
+def test_an_empty_key_file_is_no_key(tmp_path):
+    (tmp_path / "secret.key").write_text("\n")
+    with pytest.raises(StorageError, match="is empty; put the store's key back"):
+        seal(tmp_path, {"cookies": "session=hush"})
+
+
+def test_a_key_from_a_file_with_windows_line_ends_is_not_restored_as_another(tmp_path, monkeypatch):
+    with Database(tmp_path / "old") as old, Database(tmp_path / "new") as new:
+        with monkeypatch.context() as patch:
+            patch.setenv("CRAWLPROJECT_SECRET_KEY", "hush\r")
+            back_up(old, tmp_path / "store.zip")
+        with pytest.raises(InvalidParameterError, match="ends with white space"):
+            restore(new, tmp_path / "store.zip")
 
 
 def test_a_job_that_ran_during_the_backup_resumes_after_the_restore(product, postgres, serve, tmp_path):

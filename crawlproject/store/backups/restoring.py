@@ -42,6 +42,9 @@ def _fill(database: Database, source: Database) -> Restored:
     home, key = database.home, (source.home / KEY_FILE).read_bytes()
     if (chosen := os.environb.get(KEY_VARIABLE.encode())) and chosen != key:
         raise InvalidParameterError(f"{KEY_VARIABLE} is not the backup's key; unset it, or set it to that key")
+    if not chosen and key != key.strip():
+        cause = f"the backup's key starts or ends with white space, which {KEY_FILE} cannot hold"
+        raise InvalidParameterError(f"{cause}; set {KEY_VARIABLE} as it was when the backup was made")
     sites = {home / site.relative_to(source.home): site.read_bytes() for site in prepared_sites(source.home)}
     for place, text in sites.items():
         if place.exists() and place.read_bytes() != text:
