@@ -59,7 +59,8 @@ class AttachmentLoader:
 
     async def _load_once(self, url: str) -> FetchResult:
         """Pages that are read at the same time wait for one fetch."""
-        loading = self._shared[url] = self._shared.pop(url, None) or asyncio.create_task(self._load(url))
+        loading = self._shared.pop(url) if url in self._shared else asyncio.create_task(self._load(url))
+        self._shared[url] = loading
         if len(self._shared) > _MOST_SHARED_FILES:
             del self._shared[next(iter(self._shared))]
         result = await asyncio.shield(loading)
