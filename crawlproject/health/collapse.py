@@ -23,7 +23,7 @@ _MOST_REQUIRED_LOST = 0.05
 _USUAL_SHARE = 0.2
 
 
-class Outcome(NamedTuple):
+class ValueChange(NamedTuple):
     """A field's values on one page, then and now. `digest` is 0 if it has none now."""
 
     url: str
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     digest: int
 
     @classmethod
-    def of(cls, url: str, before: list[Any], after: list[Any]) -> Outcome:
+    def of(cls, url: str, before: list[Any], after: list[Any]) -> ValueChange:
         # Of a list of objects, a stray value or two may outlive a redesign.
         is_lost = len(after) <= len(before) // MANY_PAGES
         return cls(url, before, after, 0 if is_lost else xxhash.xxh3_64_intdigest(text_of(after)))
@@ -54,17 +54,17 @@ class _Pages:
     examples: list[dict[str, str]] = field(default_factory=list)
     is_single_value: bool = False
 
-    def add(self, outcome: Outcome) -> None:
-        if outcome.before == outcome.after:
+    def add(self, change: ValueChange) -> None:
+        if change.before == change.after:
             self.unchanged += 1
             return
         self.changed += 1
-        self.earlier_count += len(outcome.before)
+        self.earlier_count += len(change.before)
         if len(self.earlier) < FEWEST_PAGES:
-            self.earlier.update(xxhash.xxh3_64_intdigest(text_of([each])) for each in outcome.before[:MANY_PAGES])
+            self.earlier.update(xxhash.xxh3_64_intdigest(text_of([each])) for each in change.before[:MANY_PAGES])
         if len(self.examples) < _MOST_EXAMPLES:
-            self.examples.append(outcome.example)
-            self.is_single_value = len(outcome.after) > 1 and len({text_of([each]) for each in outcome.after}) == 1
+            self.examples.append(change.example)
+            self.is_single_value = len(change.after) > 1 and len({text_of([each]) for each in change.after}) == 1
 
 
 class Collapse(NamedTuple):
@@ -94,17 +94,17 @@ class Tally:
         changed = max((pages.changed for pages in self._by_value.values()), default=0)
         return self.had > 0 and self.lost + changed >= _MOST_MADE_SAME * self.had
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, change: ValueChange) -> None:
         self.had += 1
-        if not outcome.digest:
-            self._lost.add(outcome)
-        elif not (self._may_be_constant or type(outcome.after[0]) is bool):
-            if (pages := self._by_value.get(outcome.digest)) is None:
+        if not change.digest:
+            self._lost.add(change)
+        elif not (self._may_be_constant or type(change.after[0]) is bool):
+            if (pages := self._by_value.get(change.digest)) is None:
                 if len(self._by_value) >= 2 * _KEPT_VALUES:
                     ranked = sorted(self._by_value.items(), key=lambda entry: -entry[1].changed - entry[1].unchanged)
                     self._by_value = dict(ranked[:_KEPT_VALUES])
-                pages = self._by_value[outcome.digest] = _Pages()
-            pages.add(outcome)
+                pages = self._by_value[change.digest] = _Pages()
+            pages.add(change)
 
     def collapse(self, section: str, fewest_pages: int, is_required: bool) -> Collapse | None:
         """`section` is empty for the whole job."""

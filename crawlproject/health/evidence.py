@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from crawlproject.health.collapse import FEWEST_PAGES, MANY_PAGES, Collapse, Outcome, Tally
+from crawlproject.health.collapse import FEWEST_PAGES, MANY_PAGES, Collapse, Tally, ValueChange
 from crawlproject.health.sections import WHOLE_JOB, Sections
 from crawlproject.health.values import Declared, Values, may_be_constant, present
 
@@ -20,7 +20,7 @@ _SECTION_SHARE = 0.1
 _Place = tuple[str, str]
 
 
-class Page(NamedTuple):
+class ComparedPage(NamedTuple):
     """`before` is None for a new page, which has in `stand_in` the values of an earlier page of its section."""
 
     number: int
@@ -49,7 +49,7 @@ class _Window:
         return max(changes.values(), default=0) >= FEWEST_PAGES
 
 
-class Evidence:
+class FieldEvidence:
     """Pages must come in order. What it says follows from them alone, so timing cannot change it.
 
     A change is let through once the pages after it show that it is no pattern. If they do not, all later rows wait
@@ -72,19 +72,19 @@ class Evidence:
         """The number of the first page whose row must wait. Infinite if there is none."""
         return min([self._held_from, *(window.first_undecided or math.inf for window in self._windows.values())])
 
-    def add(self, page: Page) -> None:
+    def add(self, page: ComparedPage) -> None:
         sections = self._sections.of(page.url)
-        for name, outcome in self._outcomes(page):
-            is_suspect = self._is_suspect(name, outcome) or (page.before is None and bool(outcome.after))
+        for name, change in self._changes(page):
+            is_suspect = self._is_suspect(name, change) or (page.before is None and bool(change.after))
             for section in sections:
-                if outcome.before:
-                    self._tally(self._new_urls if page.before is None else self._same_urls, section, name).add(outcome)
+                if change.before:
+                    self._tally(self._new_urls if page.before is None else self._same_urls, section, name).add(change)
                 if is_suspect and self._sections.has_unseen(section):
                     window = self._windows.setdefault((section, name), _Window())
                     window.pending = window.pending or page.number
-                if page.before is not None and outcome.before and (section, name) in self._windows:
-                    self._advance((section, name), outcome.digest if is_suspect else None)
-            if page.before is not None and is_suspect and not outcome.digest and self._is_required(name):
+                if page.before is not None and change.before and (section, name) in self._windows:
+                    self._advance((section, name), change.digest if is_suspect else None)
+            if page.before is not None and is_suspect and not change.digest and self._is_required(name):
                 self._held_from = min(self._held_from, page.number)
         if page.before is None:
             self._new_pages.update(sections)
@@ -120,23 +120,23 @@ class Evidence:
         """Whether one of the pages so far had the field in the baseline."""
         return (WHOLE_JOB, name) in self._same_urls
 
-    def suspects(self, page: Page) -> Iterator[tuple[str, Outcome]]:
+    def suspects(self, page: ComparedPage) -> Iterator[tuple[str, ValueChange]]:
         """The page's fields whose change would be part of a collapse, if there were one."""
-        for name, outcome in self._outcomes(page):
-            if self._is_suspect(name, outcome) or (page.before is None and outcome.after):
-                yield name, outcome
+        for name, change in self._changes(page):
+            if self._is_suspect(name, change) or (page.before is None and change.after):
+                yield name, change
 
-    def _outcomes(self, page: Page) -> Iterator[tuple[str, Outcome]]:
+    def _changes(self, page: ComparedPage) -> Iterator[tuple[str, ValueChange]]:
         before = page.stand_in if page.before is None else page.before
         for name in before | page.after:
             if name not in self._accepted and (name in self._names or len(self._names) < _MOST_FIELDS):
                 self._names.add(name)
-                yield name, Outcome.of(page.url, present(before, name), present(page.after, name))
+                yield name, ValueChange.of(page.url, present(before, name), present(page.after, name))
 
-    def _is_suspect(self, name: str, outcome: Outcome) -> bool:
-        if outcome.before == outcome.after:
+    def _is_suspect(self, name: str, change: ValueChange) -> bool:
+        if change.before == change.after:
             return False
-        return not outcome.digest or not (type(outcome.after[0]) is bool or self._may_be_constant(name))
+        return not change.digest or not (type(change.after[0]) is bool or self._may_be_constant(name))
 
     def _is_required(self, name: str) -> bool:
         return name in self._declared and self._declared[name].is_required

@@ -19,7 +19,7 @@ from crawlproject.handlers.errors import NotSentError, page_error
 from crawlproject.handlers.login.keeper import SessionKeeper
 from crawlproject.handlers.login.sharing import SharedSignIns
 from crawlproject.handlers.login.signer import Signer, login_failed
-from crawlproject.handlers.login.signs import Sign, Signs
+from crawlproject.handlers.login.signs import ExpirySign, ExpirySigns
 from crawlproject.middlewares.base import JobMiddleware
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.net.site_session import SiteSession
@@ -45,7 +45,7 @@ class LoginMiddleware(JobMiddleware):
         signer = Signer(crawler.settings, spec, network, self._proxy, self._may_fetch, self._delay_at)
         shared = SharedSignIns(run.database, run.job, run.owns_job) if spec.workers > 1 else None
         self._keeper = SessionKeeper(signer, network.identities, shared, run.fail)
-        self._signs = Signs(spec)
+        self._signs = ExpirySigns(spec)
         self._asked_for = " ".join(spec.include + without_exceptions(spec.keep)).lower()
         self._sent_with: WeakKeyDictionary[Request, SiteSession] = WeakKeyDictionary()
         self._futile, self._futile_at = 0, -math.inf
@@ -102,7 +102,10 @@ class LoginMiddleware(JobMiddleware):
         fetch, keeper = attempt.fetch, self._keeper
         sign = self._signs.sign_in(fetch, visit, reply, session)
         if self._signs.is_own_form(fetch, visit):
-            sign, visit = Sign("faint"), Visit(fetch.url, "refused", fetch.is_counted, None, "action_link", "sign in")
+            sign, visit = (
+                ExpirySign("faint"),
+                Visit(fetch.url, "refused", fetch.is_counted, None, "action_link", "sign in"),
+            )
         if sign is None:
             self._note_success(fetch, visit)
             return self._settle(fetch, visit)

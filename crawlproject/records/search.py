@@ -7,7 +7,7 @@ from typing import NamedTuple, NotRequired, Self, TypedDict
 from crawlproject.records.compression import pack, unpack
 
 
-class Hit(TypedDict):
+class SearchHit(TypedDict):
     """A section that was found. `text` is its Markdown."""
 
     url: str
@@ -23,7 +23,7 @@ class Hit(TypedDict):
 class Entry(NamedTuple):
     """A section with its terms, by where they stand. Each string of terms has a space before and after every term."""
 
-    hit: Hit
+    hit: SearchHit
     page_url: str
     # The first section of a page is 0.
     order: int

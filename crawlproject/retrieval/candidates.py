@@ -7,7 +7,7 @@ from math import log
 from typing import NamedTuple, Protocol
 
 from crawlproject.retrieval.entries import NAME, whole_name
-from crawlproject.retrieval.queries import FUNCTION_WORD_WEIGHT, Query
+from crawlproject.retrieval.queries import FUNCTION_WORD_WEIGHT, SearchQuery
 from crawlproject.text.stems import is_typo
 
 # The database ranks at most this many occurrences of terms.
@@ -31,13 +31,13 @@ class TermIndex(Protocol):
 
 class Candidates(NamedTuple):
     # With its typos mended.
-    query: Query
+    query: SearchQuery
     # Each known term's weight in the query, times its inverse document frequency.
     importance: dict[str, float]
     sections: list[int]
 
 
-def find_candidates(index: TermIndex, query: Query) -> Candidates:
+def find_candidates(index: TermIndex, query: SearchQuery) -> Candidates:
     """The database ranks by the rare terms. Of the sections that have common ones, the first few are taken."""
     query = _with_known_words(index, query)
     whole = whole_name(query.words)
@@ -73,7 +73,7 @@ def _rarity(count: int, total: int) -> float:
     return log(1 + (total - count + 0.5) / (count + 0.5))
 
 
-def _with_known_words(index: TermIndex, query: Query) -> Query:
+def _with_known_words(index: TermIndex, query: SearchQuery) -> SearchQuery:
     """A plain word that no page has stands for the commonest one a typo away, or at the end, for one that it begins."""
     if query.phrases or query.identifiers:
         return query

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawlproject.markdown.plain_text import defined_terms, without_targets
 from crawlproject.markdown.splitting import read_blocks, split_to_size
-from crawlproject.records.search import Entry, Hit, Indexed
+from crawlproject.records.search import Entry, Indexed, SearchHit
 from crawlproject.retrieval.terms import Analyzer, analyzer_for
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _LONGEST_TITLE = 500
 _MOST_WORDS_OF_A_NAME = 8
 
 
-class PageFacts(NamedTuple):
+class RowFacts(NamedTuple):
     """What a page's row says of it. Where a pipeline has edited `markdown`, it stands in for the page's own."""
 
     url: str
@@ -35,7 +35,7 @@ class PageFacts(NamedTuple):
 
 
 def entries_of_page(
-    page: ParsedPage, facts: PageFacts, options: ContentOptions, profile: SiteProfile | None
+    page: ParsedPage, facts: RowFacts, options: ContentOptions, profile: SiteProfile | None
 ) -> list[Indexed]:
     from crawlproject.markdown.chunks import make_sections, match_headings
 
@@ -53,7 +53,7 @@ def entries_of_page(
     return _entries(facts._replace(title=facts.title or content["title"]), sections)
 
 
-def entries_of_row(facts: PageFacts, chunk_size: int) -> list[Indexed]:
+def entries_of_row(facts: RowFacts, chunk_size: int) -> list[Indexed]:
     """For a page whose response cannot be read again. Its sections have no anchors."""
     return _entries(facts, _sections_of(facts.markdown or "", facts.url, chunk_size, []))
 
@@ -84,7 +84,7 @@ def _sections_of(markdown: str, url: str, size: int, original: list[Any]) -> lis
     return make_sections(markdown, headings, url, size)
 
 
-def _entries(facts: PageFacts, sections: list[Any]) -> list[Indexed]:
+def _entries(facts: RowFacts, sections: list[Any]) -> list[Indexed]:
     analyzer = analyzer_for(facts.language)
     title = facts.title and facts.title[:_LONGEST_TITLE]
     title_terms = " " + analyzer.all_terms(title or "")
@@ -95,7 +95,7 @@ def _entries(facts: PageFacts, sections: list[Any]) -> list[Indexed]:
     for section in sections or [{"text": "", "headings": [], "url": facts.url}]:
         *parents, heading = section["headings"] or [""]
         for text in _pieces(section["text"]):
-            hit = Hit(
+            hit = SearchHit(
                 url=section["url"],
                 title=title,
                 headings=section["headings"],

@@ -25,7 +25,7 @@ _PART_WEIGHT = 0.35
 _MOST_TERMS = 40
 
 
-class Query(NamedTuple):
+class SearchQuery(NamedTuple):
     # In order, as typed.
     words: list[str]
     # How much each word and each part of an identifier counts, up to 1.
@@ -35,7 +35,7 @@ class Query(NamedTuple):
     # In lower case, with their signs.
     identifiers: list[str]
 
-    def with_term_replaced(self, old: str, new: str) -> Query:
+    def with_term_replaced(self, old: str, new: str) -> SearchQuery:
         return self._replace(
             words=[new if word == old else word for word in self.words],
             weights={new if term == old else term: weight for term, weight in self.weights.items()},
@@ -51,7 +51,7 @@ def check_query(text: object) -> str:
     return text.encode(errors="replace").decode()
 
 
-def parse_query(text: str, analyzer: Analyzer) -> Query:
+def parse_query(text: str, analyzer: Analyzer) -> SearchQuery:
     """A word such as "the" or "how" counts little, unless it is quoted, in capitals or all that was typed."""
     phrases = [terms for phrase in _QUOTED.findall(text) if (terms := analyzer.words(phrase).split())]
     weights: dict[str, float] = {}
@@ -74,7 +74,7 @@ def parse_query(text: str, analyzer: Analyzer) -> Query:
         if len(term) > 1:
             weights.setdefault(term, _PART_WEIGHT)
     kept = dict(sorted(weights.items(), key=lambda item: -item[1])[:_MOST_TERMS])
-    return Query(
+    return SearchQuery(
         [word for word in analyzer.words(text).split() if word in kept][: 2 * _MOST_TERMS],
         kept,
         phrases,

@@ -10,7 +10,7 @@ from crawlproject.focus.models.files import model_folder
 from crawlproject.focus.models.nearness import load_encoder
 from crawlproject.records.errors import CrawlProjectError
 from crawlproject.records.search import Entry
-from crawlproject.retrieval.queries import Query
+from crawlproject.retrieval.queries import SearchQuery
 from crawlproject.retrieval.scoring import Reranker
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 _FEWEST_WORDS = 4
 
 
-def reranker_for(words: str, query: Query, language: str) -> Reranker | None:
+def reranker_for(words: str, query: SearchQuery, language: str) -> Reranker | None:
     """None unless the words are a question in English and the model is on this machine. It is never fetched here."""
     is_question = len(words.split()) >= _FEWEST_WORDS and not (query.phrases or query.identifiers)
     if language != "en" or not is_question or not words.replace("’", "").isascii():

@@ -158,19 +158,19 @@ def _spread(members: list[_T], most: int) -> list[_T]:
 def _learned(
     pages: _StoredPages, earlier: list[Correction], url: str, path: CellPath, text: str | None, box: int | None
 ) -> Correction:
-    from crawlproject.extraction.learning.corrections import Cell, Extracted, learn_correction, typed_cell
+    from crawlproject.extraction.learning.corrections import CorrectedCell, SamplePage, learn_correction, typed_cell
 
     page, extraction = pages.parsed(url), pages.extraction(url)
     schema = _field_schema(pages.spec, extraction["data"], path)
     value = typed_cell(page, schema, path, text.strip(), box) if text and text.strip() else None
     site, own = split(url).site, pages.structure(url)
     cells = {
-        (each.url, each.path): Cell(*each[:4])
+        (each.url, each.path): CorrectedCell(*each[:4])
         for each in earlier
         if each.column == column_name(path) and split(each.url).site == site and own.is_near(pages.structure(each.url))
     }
     cells.pop((url, path), None)
-    cells[url, path] = Cell(url, path, value, box)
+    cells[url, path] = CorrectedCell(url, path, value, box)
     siblings: list[str] = []
     others: dict[str, PageStructure] = {}
     for other, structure in pages.structures(site):
@@ -179,7 +179,7 @@ def _learned(
         elif len(others) < _MOST_OTHER_TEMPLATES and structure.find_template(others.values()) is None:
             others[other] = structure
     urls = dict.fromkeys([url, *(each for each, _ in cells), *_spread(siblings, _SAMPLE_SIZE)])
-    sample = {each: Extracted(pages.parsed(each), pages.extraction(each)) for each in urls}
+    sample = {each: SamplePage(pages.parsed(each), pages.extraction(each)) for each in urls}
     return learn_correction(list(cells.values()), sample, [*map(pages.parsed, others)], schema, pages.spec.json_schema)
 
 

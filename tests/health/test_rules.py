@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from crawlproject.health.evidence import Evidence, Page
+from crawlproject.health.evidence import ComparedPage, FieldEvidence
 from crawlproject.health.labels import labels_to_offer
 from crawlproject.health.sections import Sections
 from crawlproject.health.statistics import DistinctCount, FieldStatistics
@@ -17,10 +17,10 @@ def values(data):
 def judged(pages, declared=None, unseen=()):
     """`pages` has each path's data then and now. Gives the collapses, and the paths whose rows went out early."""
     known = [path for path, before, _ in pages if before is not None]
-    evidence = Evidence(Sections(f"https://shop.test{path}" for path in [*known, *unseen]), declared or {}, ())
+    evidence = FieldEvidence(Sections(f"https://shop.test{path}" for path in [*known, *unseen]), declared or {}, ())
     cleared = 0
     for number, (path, before, after) in enumerate(pages, 1):
-        evidence.add(Page(number, f"https://shop.test{path}", before and values(before), values(after), {}))
+        evidence.add(ComparedPage(number, f"https://shop.test{path}", before and values(before), values(after), {}))
         if len(pages) < 2000 or number % 32 == 0:
             cleared = max(cleared, min(number, evidence.first_undecided - 1))
     return evidence.collapses(True), [path for path, *_ in pages[:cleared]]

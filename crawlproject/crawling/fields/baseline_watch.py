@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from crawlproject.health.collapse import Collapse
-from crawlproject.health.evidence import Evidence, Page
+from crawlproject.health.evidence import ComparedPage, FieldEvidence
 from crawlproject.health.sections import WHOLE_JOB, Sections
 from crawlproject.health.values import Declared, Values, columns_of, present, source_kinds, values_in
 from crawlproject.records.compression import unpack
@@ -33,7 +33,7 @@ class BaselineWatch:
         self._keys = {subject_of(key): key for key in pages}
         # An earlier run of this job has dropped the versions that it compared with.
         self._sections = Sections({*pages.values(), *self._log.compared_urls()})
-        self._evidence = Evidence(self._sections, declared, accepted)
+        self._evidence = FieldEvidence(self._sections, declared, accepted)
         self._urls = pages
         self._stand_ins: dict[str, list[str]] | None = None
         self._last_added = 0
@@ -83,9 +83,9 @@ class BaselineWatch:
             return Skip(BROKEN_FIELD, detail=f"the run stopped before {next(iter(suspects))} could be judged")
         return None
 
-    def _page(self, item: Item, extraction: Extraction) -> tuple[Page, dict[str, str]]:
+    def _page(self, item: Item, extraction: Extraction) -> tuple[ComparedPage, dict[str, str]]:
         columns = columns_of(extraction.get("data"))
-        page = Page(item.number, item.url, None, values_in(columns), {})
+        page = ComparedPage(item.number, item.url, None, values_in(columns), {})
         if (key := self._keys.get(subject_of(item.visit_key))) is not None:
             earlier = self._extraction(key)
             before = page.after if earlier.get("data") == extraction.get("data") else _values_of(earlier)

@@ -16,7 +16,7 @@ from crawlproject.crawling.frontier.budget import PageBudget
 from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.crawling.frontier.held_pages import HeldPages
 from crawlproject.crawling.frontier.published import Published
-from crawlproject.crawling.frontier.resolution import Resolver
+from crawlproject.crawling.frontier.resolution import EntryResolver
 from crawlproject.crawling.frontier.routes import Arrival, InFlight, Routes
 from crawlproject.crawling.frontier.sitemaps import SitemapQueue
 from crawlproject.crawling.frontier.url_states import Entry, UrlStates
@@ -71,7 +71,7 @@ class Frontier:
         self._reject = context.reject
         self.walls = WallWatch(spec, rules, progress, self.url_states, budget, context)
         sitemaps = SitemapQueue(rules, progress, context.history)
-        self._resolver = Resolver(
+        self._resolver = EntryResolver(
             spec,
             rules,
             self.url_states,

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _DUPLICATE = Skip("duplicate_page")
 
 
-class Resolver:
+class EntryResolver:
     def __init__(
         self,
         spec: JobSpec,

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from crawlproject.crawling.frontier.budget import PageBudget
 from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.crawling.walls.answers import Answer, answer_of, leads_away
-from crawlproject.crawling.walls.probes import Probe
+from crawlproject.crawling.walls.probes import NotFoundProbe
 from crawlproject.records.visits import CHECK_PREFIX, Visit
 from crawlproject.scope.rules import LinkRules
 from crawlproject.urls import split
@@ -57,7 +57,7 @@ class Checks:
             if leads_away(url, target) or not is_on_site or len(redirects) == _MOST_HOPS:
                 return answer_of(url, redirects, None)
 
-    def probe(self, probe: Probe) -> Steps[Answer | None]:
+    def probe(self, probe: NotFoundProbe) -> Steps[Answer | None]:
         """What the site gives for a URL that cannot exist. It is asked once for each pattern."""
         if probe.url is None:
             return None
@@ -65,7 +65,7 @@ class Checks:
             self._probe_answers[probe.pattern] = yield from self.ask(url, probe.pattern)
         return self._probe_answers.get(probe.pattern)
 
-    def send_ahead(self, probe: Probe) -> None:
+    def send_ahead(self, probe: NotFoundProbe) -> None:
         """Have the probe's request made beside the others, before anything waits for it."""
         if probe.pattern not in self._probe_urls and (url := self._probe_url(probe)):
             self._ahead.append(Fetch(_key(probe.pattern, 0), url, "check"))
@@ -82,7 +82,7 @@ class Checks:
         self._sent = set(filter(self._budget.is_pending, self._sent))
         return len(self._sent)
 
-    def _probe_url(self, probe: Probe) -> str | None:
+    def _probe_url(self, probe: NotFoundProbe) -> str | None:
         """That of the pattern's first probe."""
         if probe.url is not None and probe.pattern not in self._probe_urls:
             site = split(probe.url).site
@@ -91,7 +91,7 @@ class Checks:
                 self._probe_urls[probe.pattern] = probe.url
         return probe.url and self._probe_urls.get(probe.pattern)
 
-    def earlier_probe(self, probe: Probe) -> Answer | None:
+    def earlier_probe(self, probe: NotFoundProbe) -> Answer | None:
         """What it gave in the last job that met no wall."""
         redirects: list[Visit] = []
         while self._history and (visit := self._history.check(_key(probe.pattern, len(redirects)))):

@@ -24,7 +24,7 @@ _CONTROLS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class WallEvidence:
     """A control is a page that is known to have content of its own, requested again to see if it still has."""
 
     spec: JobSpec

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from crawlproject.crawling.walls.checks import Steps
-from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, MANY, Evidence, wall
-from crawlproject.crawling.walls.suspects import Group, Suspect, Verdict
+from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, MANY, WallEvidence, wall
+from crawlproject.crawling.walls.suspects import Suspect, SuspectGroup, Verdict
 
 
-def compare_with_group(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+def compare_with_group(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
     group, answer = suspect.group, suspect.answer
     replaced = [member for member in group.replaced.values() if suspect.earlier and not member.verdict]
     named = list(group.named.values())
@@ -30,7 +30,7 @@ def compare_with_group(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | 
     return None
 
 
-def _is_too_common(evidence: Evidence, suspect: Suspect) -> bool:
+def _is_too_common(evidence: WallEvidence, suspect: Suspect) -> bool:
     group, answer = suspect.group, suspect.answer
     share_of_site = group.size / (evidence.stats.url_count + evidence.url_states.waiting)
     # Most sites have a few pages for members, and a few links that only lead back.
@@ -43,7 +43,7 @@ def _is_too_common(evidence: Evidence, suspect: Suspect) -> bool:
     return _is_large(evidence, group) and (answer.is_short or len(group.named) >= MANY)
 
 
-def _is_large(evidence: Evidence, group: Group) -> bool:
+def _is_large(evidence: WallEvidence, group: SuspectGroup) -> bool:
     """Beside the URLs that have the patterns of its members."""
     share = group.size / max(1, sum(evidence.stats.urls_by_pattern[pattern] for pattern in group.patterns))
     return (len(group.named) >= FEW and share > 1 / 2) or (len(group.named) >= MANY and share >= 1 / 5)

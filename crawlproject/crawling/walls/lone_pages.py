@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from crawlproject.crawling.walls.checks import Steps
-from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, MANY, Evidence, some_of, wall
+from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, MANY, WallEvidence, some_of, wall
 from crawlproject.crawling.walls.probes import probe_beside
 from crawlproject.crawling.walls.suspects import Suspect, Verdict
 from crawlproject.urls import split
@@ -16,7 +16,7 @@ _FEW_LINKS = 2
 _LONGEST_BARE_WALL = 600
 
 
-def check_start_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+def check_start_page(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
     """A start page that leads to nothing but itself, on a site that gives the same for any URL."""
     answer, signature = suspect.answer, suspect.answer.signature
     if not suspect.is_start or evidence.spec.depth == 0 or signature is None or answer.is_rendered:
@@ -37,7 +37,7 @@ def check_start_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
     return None
 
 
-def check_lost_links(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+def check_lost_links(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
     """A page that lost its content and its links together. The pages that it used to lead to show why."""
     answer, earlier = suspect.answer, suspect.earlier
     if earlier is None or evidence.spec.depth == 0 or not evidence.spec.follows_links:
@@ -67,7 +67,7 @@ def check_lost_links(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | No
     return None
 
 
-def check_again(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+def check_again(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
     """For a page that is alone in losing its identity: the wall may have lifted, or have come up just now."""
     answer, earlier = suspect.answer, suspect.earlier
     if earlier is None or not suspect.has_lost_identity:
@@ -81,14 +81,14 @@ def check_again(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
     return wall(answer, HAS_SPREAD) if (yield from evidence.has_spread(suspect)) else None
 
 
-def _links_on_site(evidence: Evidence, suspect: Suspect, links: Sequence[str]) -> dict[str, str]:
+def _links_on_site(evidence: WallEvidence, suspect: Suspect, links: Sequence[str]) -> dict[str, str]:
     """By key, less those that lead back to the page itself."""
     site, own = split(suspect.url).site, {suspect.entry.key, suspect.page and suspect.page.key}
     keyed = {evidence.rules.key(url): url for url in links if split(url).site == site}
     return {key: url for key, url in keyed.items() if key not in own}
 
 
-def _is_lost(evidence: Evidence, url: str, states: tuple[str | None, ...]) -> bool:
+def _is_lost(evidence: WallEvidence, url: str, states: tuple[str | None, ...]) -> bool:
     """Whether an earlier job read it, and nothing has linked to it in this one."""
     key = evidence.rules.key(url)
     return evidence.url_states.state(key) in states and evidence.checks.earlier_answer(url, key, None) is not None

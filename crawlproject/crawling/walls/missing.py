@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from crawlproject.crawling.walls.answers import Answer
 from crawlproject.crawling.walls.checks import Steps
-from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, Evidence, some_of, wall
+from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, WallEvidence, some_of, wall
 from crawlproject.crawling.walls.probes import probe_for, site_probe
 from crawlproject.crawling.walls.suspects import Suspect, Verdict
 
@@ -12,7 +12,7 @@ _MISSING = Verdict("soft_404", "the site gives the same answer for an address th
 _LONGEST_BARE_NOTICE = 300
 
 
-def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+def compare_with_probe(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
     if not may_be_missing(evidence, suspect):
         return None
     probed = yield from evidence.checks.probe(suspect.probe)
@@ -23,7 +23,7 @@ def compare_with_probe(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | 
     return _MISSING if suspect.group.is_missing_page else (yield from _judge_new_page(evidence, suspect))
 
 
-def may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
+def may_be_missing(evidence: WallEvidence, suspect: Suspect) -> bool:
     answer = suspect.answer
     # An app's router may show its first view for any address.
     if answer.asks_to_sign_in or (suspect.is_start and (evidence.spec.depth != 0 or answer.is_rendered)):
@@ -34,7 +34,7 @@ def may_be_missing(evidence: Evidence, suspect: Suspect) -> bool:
     return answer.is_short and not answer.is_named and (suspect.group.is_missing_page or not is_duplicate)
 
 
-def _is_same(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[bool]:
+def _is_same(evidence: WallEvidence, suspect: Suspect, probed: Answer) -> Steps[bool]:
     answer = suspect.answer
     if not answer.is_like(probed):
         is_near = answer.resembles(probed)
@@ -46,7 +46,7 @@ def _is_same(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[bool
     return answer.signature.exact == probed.signature.exact or (yield from evidence.has_varying_numbers(suspect))
 
 
-def _judge_new_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | None]:
+def _judge_new_page(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
     answer, group, stats = suspect.answer, suspect.group, evidence.stats
     if "?" in suspect.url and answer.signature and answer.signature.length > _LONGEST_BARE_NOTICE:
         # A script may show its first item for an unknown id.
@@ -67,7 +67,7 @@ def _judge_new_page(evidence: Evidence, suspect: Suspect) -> Steps[Verdict | Non
     return _MISSING
 
 
-def _judge_known_page(evidence: Evidence, suspect: Suspect, probed: Answer) -> Steps[Verdict]:
+def _judge_known_page(evidence: WallEvidence, suspect: Suspect, probed: Answer) -> Steps[Verdict]:
     """It is gone only if that is how the site always says so, or if the rest of its part of the site works."""
     answer, stats = suspect.answer, evidence.stats
     usual = evidence.checks.earlier_probe(suspect.probe)
@@ -87,14 +87,14 @@ def _judge_known_page(evidence: Evidence, suspect: Suspect, probed: Answer) -> S
     return _MISSING
 
 
-def _earlier_siblings(evidence: Evidence, suspect: Suspect) -> list[str]:
+def _earlier_siblings(evidence: WallEvidence, suspect: Suspect) -> list[str]:
     pattern, folder = suspect.probe.pattern, evidence.rules.area.folder
     members = {member.url for member in suspect.group.named.values()}
     urls = _earlier_inner_pages(evidence, pattern.partition("*")[0].partition("?")[0])
     return [url for url in urls if url not in members and probe_for(url, folder).pattern == pattern]
 
 
-def _earlier_inner_pages(evidence: Evidence, prefix: str) -> list[str]:
+def _earlier_inner_pages(evidence: WallEvidence, prefix: str) -> list[str]:
     """The start page is no control, as it often works when nothing else does."""
     start = evidence.rules.start
     homes = (evidence.spec.url, start.origin + start.path, start.origin + "/")

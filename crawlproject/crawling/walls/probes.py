@@ -16,14 +16,14 @@ _LONGEST_TAIL = len("/default.xhtml")
 _PAGE_NUMBER = re.compile(r"(?<![a-z])(?:page|paged|pg|start|offset)[=/_-]?\d", re.IGNORECASE)
 
 
-class Probe(NamedTuple):
+class NotFoundProbe(NamedTuple):
     # The same for all URLs that differ only in the parts that name a page.
     pattern: str
     # None where no such address can be made.
     url: str | None
 
 
-def probe_for(url: str, folder: str) -> Probe:
+def probe_for(url: str, folder: str) -> NotFoundProbe:
     """The start folder and the first folder beneath it are kept."""
     parts = split(url)
     tail = _TAIL.search(parts.path, max(0, len(parts.path) - _LONGEST_TAIL))
@@ -41,17 +41,17 @@ def probe_for(url: str, folder: str) -> Probe:
         probe = head + "/".join(map(_unknown, names)) + ending
     # Many sites show their home page for any unknown address, which does not make it a missing page.
     is_home = not parts.query and stem + "/" in ("/", folder)
-    return Probe(pattern, None if is_home or "#" in url or has_page_number(url) else probe)
+    return NotFoundProbe(pattern, None if is_home or "#" in url or has_page_number(url) else probe)
 
 
-def probe_beside(url: str) -> Probe:
+def probe_beside(url: str) -> NotFoundProbe:
     """For what the site answers in the folder of this URL."""
     parts = split(url.partition("#")[0])
     folder = parts.path.rpartition("/")[0] + "/"
     return probe_for(f"{parts.origin}{folder}page", folder)
 
 
-def site_probe(url: str) -> Probe:
+def site_probe(url: str) -> NotFoundProbe:
     """For what the site answers outside all of its folders."""
     return probe_for(split(url).origin + "/page", "/")
 

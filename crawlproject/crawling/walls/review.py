@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from crawlproject.crawling.walls.checks import Steps
-from crawlproject.crawling.walls.evidence import MANY, Evidence, wall
+from crawlproject.crawling.walls.evidence import MANY, WallEvidence, wall
 from crawlproject.crawling.walls.groups import compare_with_group
 from crawlproject.crawling.walls.lone_pages import check_again, check_lost_links, check_start_page
 from crawlproject.crawling.walls.missing import compare_with_probe
@@ -17,7 +17,7 @@ _LONGEST_SIGN_IN_TEXT = 500
 
 
 class Review:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: WallEvidence) -> None:
         self._evidence = evidence
         self._changes_checked = 0
 

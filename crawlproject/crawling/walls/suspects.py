@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from crawlproject.crawling.frontier.url_states import Entry
 from crawlproject.crawling.walls.answers import Answer
-from crawlproject.crawling.walls.probes import Probe, has_page_number
+from crawlproject.crawling.walls.probes import NotFoundProbe, has_page_number
 from crawlproject.urls import is_sign_in_url, name_of, split
 
 # A group is judged by its first members, so that judging it again for each new one costs little.
@@ -47,8 +47,8 @@ class Suspect:
     # What the URL gave in an earlier job, if the answer has replaced that.
     earlier: Answer | None
     visit_keys: list[str]
-    probe: Probe
-    group: Group
+    probe: NotFoundProbe
+    group: SuspectGroup
     position: Position
     # It gave the same in an earlier job. It is then no member of its group, and no wall.
     is_unchanged: bool = False
@@ -108,7 +108,7 @@ class Suspect:
 
 
 @dataclass(slots=True, eq=False)
-class Group:
+class SuspectGroup:
     """URLs that gave the same answer."""
 
     # How many members stand for a page.
@@ -142,11 +142,11 @@ class Groups:
     """The most recent ones."""
 
     def __init__(self) -> None:
-        self._groups: OrderedDict[str, Group] = OrderedDict()
+        self._groups: OrderedDict[str, SuspectGroup] = OrderedDict()
         # The answers that lately took the place of a page's text.
-        self._notices: deque[tuple[Answer, Group]] = deque(maxlen=_MOST_NOTICES)
+        self._notices: deque[tuple[Answer, SuspectGroup]] = deque(maxlen=_MOST_NOTICES)
 
-    def of(self, answer: Answer, earlier: Answer | None, is_by_place: bool) -> Group:
+    def of(self, answer: Answer, earlier: Answer | None, is_by_place: bool) -> SuspectGroup:
         """URLs that lead to a page of its own are grouped by that place, so that the page does not fall with them."""
         identity = (None if is_by_place else answer.wording) or answer.place or ""
         group = self._groups.get(identity)
@@ -155,8 +155,8 @@ class Groups:
             is_copy = answer.is_near if has_lost_text(answer, earlier) else answer.resembles
             group = next((group for notice, group in self._notices if is_copy(notice)), None)
             if group is None:
-                self._notices.append((answer, group := Group()))
-        group = group or Group()
+                self._notices.append((answer, group := SuspectGroup()))
+        group = group or SuspectGroup()
         remember(self._groups, identity, group)
         return group
 

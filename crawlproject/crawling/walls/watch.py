@@ -12,7 +12,7 @@ from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.crawling.frontier.routes import Arrival
 from crawlproject.crawling.frontier.url_states import Entry, UrlStates
 from crawlproject.crawling.walls.checks import Checks, History, Steps
-from crawlproject.crawling.walls.evidence import Evidence
+from crawlproject.crawling.walls.evidence import WallEvidence
 from crawlproject.crawling.walls.missing import may_be_missing
 from crawlproject.crawling.walls.observations import Observation, Observations
 from crawlproject.crawling.walls.probes import probe_for
@@ -65,7 +65,7 @@ class WallWatch:
         self._context = context
         self._stats = SiteStats()
         self._checks = Checks(rules, budget, context.history)
-        self._evidence = Evidence(spec, rules, url_states, self._stats, self._checks)
+        self._evidence = WallEvidence(spec, rules, url_states, self._stats, self._checks)
         self._review = Review(self._evidence)
         self._observations = Observations(self._checks)
         self._groups = Groups()

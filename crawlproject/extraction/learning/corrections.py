@@ -31,14 +31,14 @@ from crawlproject.site.slots import boxes_at, find
 _MOST_LANDMARK_BOXES = 300
 
 
-class Extracted(NamedTuple):
+class SamplePage(NamedTuple):
     """A page with the data that it has now."""
 
     page: ParsedPage
     extraction: Extraction
 
 
-class Cell(NamedTuple):
+class CorrectedCell(NamedTuple):
     """The right value of a cell on one of the sample's pages."""
 
     url: str
@@ -65,7 +65,11 @@ def typed_cell(page: ParsedPage, schema: Schema, path: CellPath, text: str, box:
 
 
 def learn_correction(
-    cells: list[Cell], sample: dict[str, Extracted], others: list[ParsedPage], schema: Schema, job_schema: Schema | None
+    cells: list[CorrectedCell],
+    sample: dict[str, SamplePage],
+    others: list[ParsedPage],
+    schema: Schema,
+    job_schema: Schema | None,
 ) -> Correction:
     """For the last of the cells, which are of one column and template. Raises PageError if no rule gives them all.
 
@@ -121,9 +125,9 @@ def _readings(record: Record, field: Field, text: str) -> Iterator[Any]:
 
 
 def _ways_to_teach(
-    cells: list[Cell], records: dict[str, Record], data: dict[str, Any], field: Leaf
+    cells: list[CorrectedCell], records: dict[str, Record], data: dict[str, Any], field: Leaf
 ) -> Iterator[list[Known]]:
-    def known(cell: Cell, value: Any) -> Known:
+    def known(cell: CorrectedCell, value: Any) -> Known:
         return Known(records[cell.url], value, clicked=_box(records[cell.url].page, cell.box))
 
     if split_path(cells[-1].path)[1] is not None:
@@ -143,7 +147,7 @@ def _ways_to_teach(
     yield given
 
 
-def _record_with(cell: Cell, record: Record, data: Any, field: Leaf) -> dict[str, Any]:
+def _record_with(cell: CorrectedCell, record: Record, data: Any, field: Leaf) -> dict[str, Any]:
     outer, index, inner = split_path(cell.path)
     assert index is not None and field.meaning.item is not None
     values = {}
@@ -164,7 +168,7 @@ def _landmarks(record: Record, rule: Rule, pages: list[ParsedPage], others: list
     return landmarks(boxes, pages, others) or landmarks(anywhere, pages, others)
 
 
-def _follows(cell: Cell, before: Extracted, job_schema: Schema | None, correction: Correction) -> bool:
+def _follows(cell: CorrectedCell, before: SamplePage, job_schema: Schema | None, correction: Correction) -> bool:
     page, extraction = before
     data = with_correction(page, extraction, job_schema, correction)["data"]
     outer, index, inner = split_path(cell.path)
@@ -175,7 +179,7 @@ def _follows(cell: Cell, before: Extracted, job_schema: Schema | None, correctio
     return any(value in (None, []) if cell.value is None else gives(value, cell.value) for value in found)
 
 
-def _no_rule(cells: list[Cell]) -> str:
+def _no_rule(cells: list[CorrectedCell]) -> str:
     if earlier := ", ".join(dict.fromkeys(cell.url for cell in cells[:-1])):
         return f"no rule gives both this value and the column's earlier corrections, on {earlier}; check them"
     return "no rule gives that value for this cell; click it where this row's own values are"

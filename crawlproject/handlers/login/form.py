@@ -45,7 +45,7 @@ class Form(NamedTuple):
         await self.button.evaluate("button => button.click()")
 
 
-class PageFacts(NamedTuple):
+class LoginPageFacts(NamedTuple):
     """What a page shows that tells whether a sign-in has worked."""
 
     has_password_field: bool

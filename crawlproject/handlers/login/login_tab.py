@@ -17,7 +17,7 @@ from crawlproject.handlers.browser.open_page import SETTLE_SECONDS, has_navigate
 from crawlproject.handlers.browser.refused_calls import RefusedCalls
 from crawlproject.handlers.browser.step_driver import StepError, cause_of
 from crawlproject.handlers.browser.tab import Tab
-from crawlproject.handlers.login.form import Form, PageFacts
+from crawlproject.handlers.login.form import Form, LoginPageFacts
 from crawlproject.handlers.login.secret_guard import SecretGuard, origin_of
 from crawlproject.net.retries import status_error
 from crawlproject.net.site_session import SiteSession
@@ -43,7 +43,7 @@ class Landing(NamedTuple):
     # None if it cannot be asked for again, being the answer to a form.
     url: str | None
     status: int
-    facts: PageFacts
+    facts: LoginPageFacts
     shows_form: bool
 
 
@@ -73,13 +73,13 @@ class LoginTab:
         await self._session.take_cookies_from_jar()
         given = await self._session.cookies()
         await self._open()
-        before, first_notice = await self._kept(), (await self._read(PageFacts.of)).notice
+        before, first_notice = await self._kept(), (await self._read(LoginPageFacts.of)).notice
         with RefusedCalls(self._page, self._site_origins) as refused:
             if "actions" in self._login:
                 await run_steps(self._driver, self._login["actions"], self._before_step)
             else:
                 await self._fill_in()
-            facts = await self._wait_for(PageFacts.of, lambda facts: self._has_answered(facts, first_notice))
+            facts = await self._wait_for(LoginPageFacts.of, lambda facts: self._has_answered(facts, first_notice))
             is_let_in = not (self._shows_form(facts) or facts.asks_for_code or facts.is_complaint)
             if is_let_in and origin_of(self._page.url) not in self._site_origins:
                 facts = await self._go_to_site()
@@ -102,10 +102,10 @@ class LoginTab:
     def _status(self) -> int:
         return self._navigation.head.status if self._navigation.head else 0
 
-    def _has_answered(self, facts: PageFacts, first_notice: str) -> bool:
+    def _has_answered(self, facts: LoginPageFacts, first_notice: str) -> bool:
         return not self._shows_form(facts) or (facts.is_complaint and facts.notice != first_notice)
 
-    def _shows_form(self, facts: PageFacts) -> bool:
+    def _shows_form(self, facts: LoginPageFacts) -> bool:
         is_back_at_name = self._is_two_step and facts.has_name_field and self._is_at_login()
         return (facts.has_password_field or is_back_at_name) and not facts.has_sign_out
 
@@ -131,11 +131,11 @@ class LoginTab:
             fix = "; for HTTP authentication, give headers with Authorization" if self._status == 401 else ""
             raise StepError(f"{without_query(self._login['url'])} answered HTTP {self._status}{fix}")
 
-    async def _go_to_site(self) -> PageFacts:
+    async def _go_to_site(self) -> LoginPageFacts:
         """With a single sign-on, the site gets a session of its own by sending the browser to the provider and back."""
         with suppress(Error):  # The course knows what became of it.
             await self._page.goto(self._start_url, wait_until="commit", timeout=0)
-        return await self._wait_for(PageFacts.of, lambda _: origin_of(self._page.url) in self._site_origins)
+        return await self._wait_for(LoginPageFacts.of, lambda _: origin_of(self._page.url) in self._site_origins)
 
     async def _before_step(self, step: Step) -> None:
         if kind_of(step) in ("fill", "press", "script"):
@@ -163,7 +163,7 @@ class LoginTab:
             form = await self._wait_for(Form.on, lambda form: form.password is not None)
             self._check_origin(form.url)
             if not form.password:
-                notice = (await self._read(PageFacts.of)).notice
+                notice = (await self._read(LoginPageFacts.of)).notice
                 raise StepError(f"no password was asked for after the username{quoted(notice, self._guard)}")
         await self._send(form, username, password)
 

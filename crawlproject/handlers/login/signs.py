@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 _SPARE_CHECKS = 3
 
 
-class Sign(NamedTuple):
+class ExpirySign(NamedTuple):
     """A `faint` one is only worth asking the site. A `sure` one is never a page, whatever the site says."""
 
     strength: Literal["faint", "likely", "sure"]
     cause: str = ""
 
 
-_FAINT = Sign("faint")
+_FAINT = ExpirySign("faint")
 
 
-class Signs:
+class ExpirySigns:
     def __init__(self, spec: JobSpec) -> None:
         [login_url] = spec.login_urls
         self._login_place = _place_of(login_url)
@@ -37,7 +37,7 @@ class Signs:
         self._other_origins = trusted_origins(login_url) - spec.typed_origins
         self._checks_left = _SPARE_CHECKS
 
-    def sign_in(self, fetch: Fetch, visit: Visit, reply: Reply | None, session: SiteSession) -> Sign | None:
+    def sign_in(self, fetch: Fetch, visit: Visit, reply: Reply | None, session: SiteSession) -> ExpirySign | None:
         sign = (
             self._of_page(fetch, visit, reply, session) if reply and visit.outcome == "page" else self._of_miss(visit)
         )
@@ -54,31 +54,31 @@ class Signs:
         is_form = signature is not None and signature.form in ("password", "name")
         return is_form or (visit.reason == "credentials_expired" and visit.http_status in (None, 200))
 
-    def _of_miss(self, visit: Visit) -> Sign | None:
+    def _of_miss(self, visit: Visit) -> ExpirySign | None:
         if visit.reason == "credentials_expired":
-            return Sign("sure", visit.detail or "")
+            return ExpirySign("sure", visit.detail or "")
         if visit.outcome == "redirect" and (target := visit.detail):
             if split(target).origin in self._other_origins:
-                return Sign("sure", f"the site redirects to its sign-in page, {without_query(target)}")
+                return ExpirySign("sure", f"the site redirects to its sign-in page, {without_query(target)}")
             if _place_of(target) == self._login_place or is_sign_in_url(target):
-                return Sign("likely", f"the site redirects to its sign-in page, {without_query(target)}")
+                return ExpirySign("likely", f"the site redirects to its sign-in page, {without_query(target)}")
             return None if visit.http_status in PERMANENT_REDIRECTS else _FAINT
         if visit.http_status in (401, 403) and visit.reason != "blocked":
-            return Sign("likely", f"HTTP {visit.http_status}")
+            return ExpirySign("likely", f"HTTP {visit.http_status}")
         # Many sites tell a stranger that a private page does not exist.
         is_telling = is_gone(visit.http_status, visit.reason) or visit.reason in ("action_failed", "action_link")
         return _FAINT if is_telling else None
 
-    def _of_page(self, fetch: Fetch, visit: Visit, reply: Reply, session: SiteSession) -> Sign | None:
+    def _of_page(self, fetch: Fetch, visit: Visit, reply: Reply, session: SiteSession) -> ExpirySign | None:
         if reply.final_url and is_sign_in_url(reply.final_url) and not is_sign_in_url(fetch.url):
-            return Sign("sure", f"the page turned into the sign-in page, {reply.final_url.partition('?')[0]}")
+            return ExpirySign("sure", f"the page turned into the sign-in page, {reply.final_url.partition('?')[0]}")
         if (signature := _signature_of(visit)) is not None:
             is_short = signature.length < LONGEST_NOTICE
             is_at_login = _place_of(reply.final_url or fetch.url) == self._login_place
             is_first_step = signature.form == "name" and session.is_two_step and is_short
             if signature.form == "password" or is_first_step:
                 is_sure = is_at_login or (is_short and not is_first_step)
-                return Sign("sure" if is_sure else "likely", "the site showed its sign-in form instead")
+                return ExpirySign("sure" if is_sure else "likely", "the site showed its sign-in form instead")
         probe = session.probe
         if not (probe and probe.member.has_sign_out and not probe.stranger.has_sign_out):
             return None

@@ -14,7 +14,7 @@ import pypdfium2.raw as raw  # type: ignore[import-untyped]
 from turbohtml import escape
 
 from crawlproject.page.parsers.pdf_layout import lines_to_html
-from crawlproject.page.parsers.pdf_line import Line, Piece
+from crawlproject.page.parsers.pdf_line import Line, LinePiece
 from crawlproject.page.parsers.pdf_tables import may_have_table
 from crawlproject.records.errors import PageError
 
@@ -99,7 +99,7 @@ def _read_lines(text_page: pdfium.PdfTextPage, links: list[tuple[int, str, str]]
     ]
 
 
-def _pieces(text_page: pdfium.PdfTextPage, text: str, first: int, last: int, size: float) -> tuple[Piece, ...]:
+def _pieces(text_page: pdfium.PdfTextPage, text: str, first: int, last: int, size: float) -> tuple[LinePiece, ...]:
     if last - first + 1 != len(text):
         return ()
     pieces = []
@@ -109,11 +109,11 @@ def _pieces(text_page: pdfium.PdfTextPage, text: str, first: int, last: int, siz
     for word in _WORD.finditer(text):
         word_left = _origin(text_page, first + word.start())[0]
         if word_left - right > _LEAST_COLUMN_GAP * size:
-            pieces.append(Piece(_rejoined(text[start : word.start()].rstrip()), left, right))
+            pieces.append(LinePiece(_rejoined(text[start : word.start()].rstrip()), left, right))
             start, left = word.start(), word_left
         raw.FPDFText_GetLooseCharBox(text_page, first + word.end() - 1, box)
         right = max(right, word_left, box.right)
-    return (*pieces, Piece(_rejoined(text[start:]), left, right))
+    return (*pieces, LinePiece(_rejoined(text[start:]), left, right))
 
 
 def _rejoined(text: str) -> str:

@@ -11,7 +11,7 @@ LEADER = re.compile(r"(?: ?\.){5,} ?")
 CHARACTER_WIDTH = 0.55
 
 
-class Piece(NamedTuple):
+class LinePiece(NamedTuple):
     text: str
     left: float
     right: float
@@ -29,4 +29,4 @@ class Line(NamedTuple):
     is_monospaced: bool
     links: list[tuple[str, str]]
     # The text between wide gaps. Measured only on a page that may have a table.
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[LinePiece, ...] = ()

@@ -10,7 +10,7 @@ from crawlproject.report.comparison import OpenPages, first_checked, open_pages,
 from crawlproject.server.dashboard.filters import as_text, readable
 from crawlproject.server.dashboard.jobs import job_view
 from crawlproject.server.dashboard.views import PAGE_SIZE, page_router
-from crawlproject.server.dashboard.word_diff import Piece, diff_lines, marked
+from crawlproject.server.dashboard.word_diff import DiffPiece, diff_lines, marked
 from crawlproject.server.http.cursors import PositionQuery
 from crawlproject.server.http.requests import TheJob, TheService
 from crawlproject.store.pages.results import Results
@@ -44,10 +44,10 @@ def changes(
     )
 
 
-def _marked_values(before: object, after: object) -> tuple[list[Piece], list[Piece]]:
+def _marked_values(before: object, after: object) -> tuple[list[DiffPiece], list[DiffPiece]]:
     old, new = map(readable, (before, after))
     if old == new:  # Such as 5 and "5".
         old, new = (f"“{value}”" if isinstance(value, str) else as_text(value) for value in (before, after))
     if isinstance(before, int | float) or isinstance(after, int | float):
-        return [Piece(old[:300], True)], [Piece(new[:300], True)]
+        return [DiffPiece(old[:300], True)], [DiffPiece(new[:300], True)]
     return marked(old, new)

@@ -32,7 +32,7 @@ class Cursor(NamedTuple):
     skip: int = 0
 
 
-class Cell(NamedTuple):
+class TableCell(NamedTuple):
     value: Any
     # None if the cell cannot be corrected.
     path: CellPath | None
@@ -40,7 +40,7 @@ class Cell(NamedTuple):
     applies: bool = True
 
 
-class PageData(NamedTuple):
+class SourcePage(NamedTuple):
     position: int
     url: str
     # The output row's data, and the whole page's. They differ where the row is one of the page's records.
@@ -56,8 +56,8 @@ class TableSlice:
     table: str = PAGES_TABLE
     columns: list[Column] = field(default_factory=list)
     columns_left_out: int = 0
-    rows: list[tuple[PageData, list[Cell]]] = field(default_factory=list)
-    without_data: list[PageData] = field(default_factory=list)
+    rows: list[tuple[SourcePage, list[TableCell]]] = field(default_factory=list)
+    without_data: list[SourcePage] = field(default_factory=list)
     next_cursor: Cursor | None = None
 
 
@@ -92,7 +92,7 @@ def slice_of(job: Job, results: Results, total: int, table: str | None, cursor: 
     return part
 
 
-def _pages(results: Results, job: Job, after: int) -> Iterator[PageData]:
+def _pages(results: Results, job: Job, after: int) -> Iterator[SourcePage]:
     unit, last_key = job.parameters.get("rows"), None
     for item in results.published(after, after + _MOST_PAGES):
         is_later_chunk, last_key = unit == "chunks" and item.visit_key == last_key, item.visit_key
@@ -102,7 +102,7 @@ def _pages(results: Results, job: Job, after: int) -> Iterator[PageData]:
         whole = data = None if row.get("empty") else row.get("data")
         if unit == "records":
             whole = unpack(item.extraction).get("data") if item.extraction else None
-        yield PageData(item.number, item.url, data, whole)
+        yield SourcePage(item.number, item.url, data, whole)
 
 
 def _has_value(data: Any) -> bool:
@@ -113,14 +113,14 @@ def _filled_columns(job: Job, columns: list[Column]) -> int:
     return sum(bool(job.progress.fields.get(each.name, {}).get("filled", True)) for each in columns)
 
 
-def _cell(job: Job, page: PageData, path: CellPath) -> Cell:
+def _cell(job: Job, page: SourcePage, path: CellPath) -> TableCell:
     value = value_at(page.data, path)
     if job.parameters.get("schema") == "auto" and (path == ("type",) or path[0] not in page.data):
-        return Cell(value, None, path == ("type",))
-    return Cell(value, None if is_list_of_records(value) else path)
+        return TableCell(value, None, path == ("type",))
+    return TableCell(value, None if is_list_of_records(value) else path)
 
 
-def _rows_of(job: Job, page: PageData, columns: list[Column]) -> Iterator[list[Cell]]:
+def _rows_of(job: Job, page: SourcePage, columns: list[Column]) -> Iterator[list[TableCell]]:
     if not columns or page.data is None:
         return
     list_keys = columns[0].list_keys
@@ -131,7 +131,7 @@ def _rows_of(job: Job, page: PageData, columns: list[Column]) -> Iterator[list[C
             yield cells
 
 
-def _record_cells(page: PageData, columns: list[Column]) -> list[Cell]:
+def _record_cells(page: SourcePage, columns: list[Column]) -> list[TableCell]:
     """With `rows=records`. A value that a pipeline has changed is not the page's, and cannot be corrected."""
     indexes = {keys: _record_index(page, keys) for keys in {each.list_keys for each in columns} if keys is not None}
     cells = []
@@ -140,14 +140,14 @@ def _record_cells(page: PageData, columns: list[Column]) -> list[Cell]:
             # The row may have it under another key than the page, such as `page_title`.
             first = column.label if len(column.keys) == 1 else column.label.partition(".")[0]
             value = value_at(page.data, (first, *column.keys[1:]))
-            cells.append(Cell(value, column.keys if value_at(page.whole, column.keys) == value else None))
+            cells.append(TableCell(value, column.keys if value_at(page.whole, column.keys) == value else None))
         else:
             value, index = value_at(page.data, column.keys), indexes[column.list_keys]
-            cells.append(Cell(value, None if index is None or is_list_of_records(value) else column.path(index)))
+            cells.append(TableCell(value, None if index is None or is_list_of_records(value) else column.path(index)))
     return cells
 
 
-def _record_index(page: PageData, list_keys: tuple[str, ...]) -> int | None:
+def _record_index(page: SourcePage, list_keys: tuple[str, ...]) -> int | None:
     """Of the page's first record whose values the row has."""
     records = enumerate(value_at(page.whole, list_keys) or ()) if isinstance(page.data, dict) else ()
     return next((index for index, each in records if isinstance(each, dict) and page.data | each == page.data), None)

@@ -16,43 +16,43 @@ _LONGEST_CHANGE = 1000
 _MOST_TOKENS = 10_000
 
 
-class Piece(NamedTuple):
+class DiffPiece(NamedTuple):
     text: str
     is_changed: bool
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     # "+", "-", " ", or "@" between two places.
     sign: str
-    pieces: list[Piece]
+    pieces: list[DiffPiece]
 
 
-def marked(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
+def marked(before: str, after: str) -> tuple[list[DiffPiece], list[DiffPiece]]:
     old, new = _compared(before, after)
     return _shortened(old), _shortened(new)
 
 
-def diff_lines(unified: str, most: int) -> tuple[list[Line], int]:
+def diff_lines(unified: str, most: int) -> tuple[list[DiffLine], int]:
     """The first lines of a unified diff, and how many more it has."""
     # The first three name the two versions and the first place.
     given = unified.rstrip("\n").split("\n")[3:]
-    lines: list[Line] = []
+    lines: list[DiffLine] = []
     for is_edit, group in groupby(given, key=lambda line: line[:1] in ("+", "-")):
         if len(lines) >= most:
             break
         block = list(group)
         if not is_edit:
-            lines += [Line(line[:1] or " ", [Piece(_cut(line[1:], _CONTEXT), False)]) for line in block]
+            lines += [DiffLine(line[:1] or " ", [DiffPiece(_cut(line[1:], _CONTEXT), False)]) for line in block]
             continue
         sides = {sign: [line[1:] for line in block if line[0] == sign] for sign in "-+"}
         # Where much is replaced, both versions get their share of the room.
         room = max(1, (most - len(lines)) // sum(map(bool, sides.values())))
         for (sign, own), pieces in zip(sides.items(), _compared(*map("\n".join, sides.values())), strict=True):
-            lines += [Line(sign, _shortened(line)) for line in list(_by_line(pieces))[: min(room, len(own))]]
+            lines += [DiffLine(sign, _shortened(line)) for line in list(_by_line(pieces))[: min(room, len(own))]]
     return lines, len(given) - len(lines)
 
 
-def _compared(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
+def _compared(before: str, after: str) -> tuple[list[DiffPiece], list[DiffPiece]]:
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     head = _same_start(old, new)
     tail = _same_start(old[head:][::-1], new[head:][::-1])
@@ -68,28 +68,30 @@ def _same_start(old: list[str], new: list[str]) -> int:
     return next(differing, min(len(old), len(new)))
 
 
-def _pieces(tokens: list[str], unchanged: list[tuple[int, int]]) -> list[Piece]:
+def _pieces(tokens: list[str], unchanged: list[tuple[int, int]]) -> list[DiffPiece]:
     """`unchanged` has the start and size of each such stretch. Each is a piece, even with nothing between them."""
     pieces, end = [], 0
     for start, size in unchanged:
-        pieces += [Piece("".join(tokens[end:start]), True), Piece("".join(tokens[start : start + size]), False)]
+        pieces += [DiffPiece("".join(tokens[end:start]), True), DiffPiece("".join(tokens[start : start + size]), False)]
         end = start + size
     return [piece for piece in pieces if piece.text]
 
 
-def _by_line(pieces: list[Piece]) -> Iterator[list[Piece]]:
-    line: list[Piece] = []
+def _by_line(pieces: list[DiffPiece]) -> Iterator[list[DiffPiece]]:
+    line: list[DiffPiece] = []
     for text, is_changed in pieces:
         for number, part in enumerate(text.split("\n")):
             if number:
                 yield line
                 line = []
-            line += [Piece(part, is_changed)] if part else []
+            line += [DiffPiece(part, is_changed)] if part else []
     yield line
 
 
-def _shortened(pieces: list[Piece]) -> list[Piece]:
-    return [Piece(_cut(text, _LONGEST_CHANGE if is_changed else _CONTEXT), is_changed) for text, is_changed in pieces]
+def _shortened(pieces: list[DiffPiece]) -> list[DiffPiece]:
+    return [
+        DiffPiece(_cut(text, _LONGEST_CHANGE if is_changed else _CONTEXT), is_changed) for text, is_changed in pieces
+    ]
 
 
 def _cut(text: str, ends: int) -> str:

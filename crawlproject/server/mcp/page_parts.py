@@ -27,7 +27,7 @@ def wanted_fragment(address: str) -> str:
     return fragment_of(address.strip())[1:].partition(":~:")[0]
 
 
-class PageReader(NamedTuple):
+class PartReader(NamedTuple):
     database: Database
     job: Job
     item: Item

@@ -20,7 +20,7 @@ from crawlproject.records.jobs import Job
 from crawlproject.records.pages import Row
 from crawlproject.records.profiles import JobProfile
 from crawlproject.records.search import Indexed
-from crawlproject.retrieval.entries import PageFacts, entries_of_page, entries_of_row, index_terms
+from crawlproject.retrieval.entries import RowFacts, entries_of_page, entries_of_row, index_terms
 from crawlproject.service.pages.reading import PAGES_FOR_WORKERS, finished_in_order
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Item, Results
@@ -112,7 +112,7 @@ class _Update:
         row = item.page_row() if item.final and not item.final.is_part else standard
         is_unedited = row is standard or _text_of(row) == _text_of(standard)
         markdown = standard.get("markdown") if is_unedited else _text_of(row)
-        facts = PageFacts(item.url, row["title"], row.get("data"), markdown, is_unedited, language)
+        facts = RowFacts(item.url, row["title"], row.get("data"), markdown, is_unedited, language)
         arguments = (facts, self._options, self._profile.for_url(item.url))
         result = self._study(item.url, self._results.capture(item.visit_key), entries_of_page, arguments)
 

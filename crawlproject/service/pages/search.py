@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawlproject.records.errors import InvalidParameterError, JobNotFoundError
 from crawlproject.records.jobs import Job
-from crawlproject.records.search import Hit
+from crawlproject.records.search import SearchHit
 from crawlproject.retrieval.candidates import find_candidates
 from crawlproject.retrieval.excerpts import Fragment, excerpt
 from crawlproject.retrieval.queries import check_query, parse_query
@@ -27,14 +27,14 @@ _RUNS_LOOKED_AT = 30
 
 
 class Found(NamedTuple):
-    hits: list[Hit]
+    hits: list[SearchHit]
     # Of each hit.
     page_urls: list[str]
     # The terms that were looked for, and how much each counts.
     importance: dict[str, float]
     language: str
 
-    def excerpt_of(self, hit: Hit) -> list[Fragment]:
+    def excerpt_of(self, hit: SearchHit) -> list[Fragment]:
         """Without the headings that the section starts with."""
         body = hit["text"]
         while body.startswith("#") and "\n\n" in body:

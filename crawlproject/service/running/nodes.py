@@ -13,7 +13,7 @@ from crawlproject.records.errors import JobNotFoundError
 from crawlproject.records.jobs import Job
 from crawlproject.service.health import Problem
 from crawlproject.service.outputs import write_served_output
-from crawlproject.service.running.scrapyd import Node
+from crawlproject.service.running.scrapyd import ScrapydNode
 from crawlproject.service.running.supervisor import JobExit
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
@@ -26,7 +26,7 @@ _STARTS_FOR_A_WORKER = 5
 
 
 class _Process(NamedTuple):
-    node: Node
+    node: ScrapydNode
     name: str
 
 
@@ -36,7 +36,7 @@ class Nodes:
         self._database = database
         self._jobs = JobStore(database)
         self._queue = JobQueue(database, queue)
-        self._nodes = list(map(Node, urls))
+        self._nodes = list(map(ScrapydNode, urls))
         self._placed: dict[str, _Process] = {}
         self._workers: dict[str, list[_Process]] = {}
         self._next_worker_check = 0.0
@@ -77,7 +77,7 @@ class Nodes:
 
     def problems(self) -> list[Problem]:
         with ThreadPoolExecutor(len(self._nodes)) as threads:
-            usable = sum(threads.map(Node.is_usable, self._nodes))
+            usable = sum(threads.map(ScrapydNode.is_usable, self._nodes))
         detail = f"{len(self._nodes) - usable} of {counted(len(self._nodes), 'node')} cannot be used"
         return [] if usable == len(self._nodes) else [Problem("degraded" if usable else "down", detail)]
 

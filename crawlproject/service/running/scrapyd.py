@@ -20,7 +20,7 @@ _REST_SECONDS = 5
 ProcessState = Literal["pending", "running", "finished", "unknown"]
 
 
-class Node:
+class ScrapydNode:
     """One that fails is left alone for a while. Its answers are None, or `unknown`, until then."""
 
     def __init__(self, url: str) -> None:

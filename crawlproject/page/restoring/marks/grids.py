@@ -28,14 +28,14 @@ _LONGEST_LABEL = 400
 _LONGEST_VALUE = 150
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     """`element` is None in a CSS grid, or a grid of columns. A heading amid the rows is its own cell."""
 
     element: Element | None
     cells: list[Element]
 
 
-def find_grids(document: Document) -> list[list[Row]]:
+def find_grids(document: Document) -> list[list[GridRow]]:
     """Runs of rows that each have a label and then as many short values, some of which are icons."""
     icons = [icon for selector in (*_ICONS, _EMPTY_BOX) for icon in document.select(selector)]
     if len(icons) < 2:
@@ -52,22 +52,22 @@ def find_grids(document: Document) -> list[list[Row]]:
     for box in [box for box, count in boxes.items() if count > 1]:
         parts = child_elements(box)
         if len(parts) > 1 and sum(part in holders or any(each in holders for each in part) for part in parts) > 1:
-            rows = [Row(part, _cells_of(part)) for part in parts]
+            rows = [GridRow(part, _cells_of(part)) for part in parts]
             across = _transposed(rows, icon_cells)
             grids += [across] if across else _runs_of(rows, icon_cells)
     return [rows for rows in grids if rows and not rows[0].cells[0].closest(_NO_GRID)]
 
 
-def rows_by_role(table: Element) -> list[Row]:
+def rows_by_role(table: Element) -> list[GridRow]:
     """Those of an ARIA table, if it is a full grid."""
-    rows = [Row(row, _parts(row)) for row in table.select("[role=row]")]
+    rows = [GridRow(row, _parts(row)) for row in table.select("[role=row]")]
     is_grid = len({len(row.cells) for row in rows}) == 1 and all(
         cell.matches(_ROLE_CELL) and not cell.select_one("table,[role=row]") for row in rows for cell in row.cells
     )
     return rows if is_grid and len(rows) > 1 and len(rows[0].cells) > 1 else []
 
 
-def note_grid(document: Document, rows: list[Row], number: int) -> None:
+def note_grid(document: Document, rows: list[GridRow], number: int) -> None:
     """Only attributes change, so that selectors written for the site still match."""
     for index, row in enumerate(rows):
         if row.element:
@@ -84,29 +84,29 @@ def _cell_around(icon: Element) -> Element | None:
     return cell if not text or (" " not in text and icon.matches(_LIGATURE)) else None
 
 
-def _flat_rows(box: Node, icon_cells: Set[Element]) -> list[Row]:
+def _flat_rows(box: Node, icon_cells: Set[Element]) -> list[GridRow]:
     """In a CSS grid, the number of columns is the one that puts a label at the start of each row."""
     cells = _parts(box)
     for width in range(3, min(_MOST_COLUMNS, len(cells) // 3) + 1):
         if len(cells) % width == 0 and icon_cells.isdisjoint(cells[width::width]):
-            rows = [Row(None, cells[start : start + width]) for start in range(0, len(cells), width)]
+            rows = [GridRow(None, cells[start : start + width]) for start in range(0, len(cells), width)]
             is_alike = len({_shape_of(row) for row in rows[1:]}) < len(rows) - 1
             if is_alike and all(_is_row(row.cells, needs_label=row is not rows[0]) for row in rows):
                 return rows
     return []
 
 
-def _transposed(columns: list[Row], icon_cells: Set[Element]) -> list[Row]:
+def _transposed(columns: list[GridRow], icon_cells: Set[Element]) -> list[GridRow]:
     """Boxes are taken for columns if the first has only words, and they have more parts than there are boxes."""
     labels = columns[0].cells
     if not 2 < len(columns) < len(labels) or any(len(column.cells) != len(labels) for column in columns):
         return []
-    rows = [Row(None, list(cells)) for cells in zip(*[column.cells for column in columns], strict=True)]
+    rows = [GridRow(None, list(cells)) for cells in zip(*[column.cells for column in columns], strict=True)]
     is_grid = icon_cells.isdisjoint(labels[1:]) and all(_is_row(row.cells, row is not rows[0]) for row in rows)
     return rows if is_grid else []
 
 
-def _runs_of(rows: list[Row], icon_cells: Set[Element]) -> list[list[Row]]:
+def _runs_of(rows: list[GridRow], icon_cells: Set[Element]) -> list[list[GridRow]]:
     with_icons = [row for row in rows if not icon_cells.isdisjoint(row.cells[1:]) and _is_row(row.cells)]
     if not with_icons:
         return []
@@ -114,11 +114,11 @@ def _runs_of(rows: list[Row], icon_cells: Set[Element]) -> list[list[Row]]:
     if count < 2 or len({row.cells[0].text for row in with_icons}) < 2:
         return []
 
-    def fitted(element: Element, cells: list[Element]) -> Row | None:
+    def fitted(element: Element, cells: list[Element]) -> GridRow | None:
         if len(cells) == width and _is_row(cells, needs_label=False):
-            return Row(element, cells)
+            return GridRow(element, cells)
         is_heading = len(element.text.strip()) <= _LONGEST_VALUE and icon_cells.isdisjoint(element.iter_elements())
-        return Row(None, [element]) if is_heading and not element.matches(f"{_NO_CELL},:has({_NO_CELL})") else None
+        return GridRow(None, [element]) if is_heading and not element.matches(f"{_NO_CELL},:has({_NO_CELL})") else None
 
     grids = []
     for _, group in groupby([fitted(element, cells) for element, cells in rows if element], key=bool):
@@ -128,7 +128,7 @@ def _runs_of(rows: list[Row], icon_cells: Set[Element]) -> list[list[Row]]:
     return grids
 
 
-def _shape_of(row: Row) -> tuple[int, str, str]:
+def _shape_of(row: GridRow) -> tuple[int, str, str]:
     """The rows of a table are made from one template, unlike the sections of a page."""
     return len(row.cells), _first_class(row.element) if row.element else "", _first_class(row.cells[0])
 

@@ -47,7 +47,7 @@ _LONGEST_VALUE = 20_000
 _MOST_SELECTORS = 1000
 
 
-class Rule(NamedTuple):
+class StyleRule(NamedTuple):
     selector: str
     box: str
     # Those that the element itself must have.
@@ -62,7 +62,7 @@ class Sheets:
     def __init__(self, document: Document, source: Source) -> None:
         self._document = document
         self._is_rendered = source.is_rendered
-        self.rules: list[Rule] = []
+        self.rules: list[StyleRule] = []
         self.missing: list[str] = []
         base_url, linked = base_url_of(document, source.url), 0
         for sheet in () if source.is_rendered else document.select("style,link[rel~=stylesheet i][href]"):
@@ -90,7 +90,9 @@ class Sheets:
         ranked.sort(key=lambda pair: pair[0][0])
         for element in elements:
             if text := element.attr("style"):
-                ranked.append((((), [element]), Rule("", "self", frozenset(), _declared(StyleDeclaration.parse(text)))))
+                ranked.append(
+                    (((), [element]), StyleRule("", "self", frozenset(), _declared(StyleDeclaration.parse(text))))
+                )
         styles: defaultdict[Element, Style] = defaultdict(dict)
         for wants_important in (False, True):
             for (_, matched), rule in ranked:
@@ -145,7 +147,7 @@ def _with_variables(style: Style, inherited: dict[str, str]) -> Style:
 
 
 @lru_cache(maxsize=_MOST_SHEETS)  # A site's pages share their sheets.
-def _rules_in(css: str) -> list[Rule]:
+def _rules_in(css: str) -> list[StyleRule]:
     rules = []
     for rule in StyleSheet("".join(_unnested(css))).rules if len(css) <= _LONGEST_SHEET else ():
         if declarations := _declared(rule.style):
@@ -155,14 +157,14 @@ def _rules_in(css: str) -> list[Rule]:
     return rules
 
 
-def _rule(selector: str, declarations: list[tuple[str, str, bool]]) -> Rule:
+def _rule(selector: str, declarations: list[tuple[str, str, bool]]) -> StyleRule:
     box = "self"
     if pseudo := _PSEUDO_ELEMENT.search(selector):
         box, selector = pseudo[1].lower(), selector[: pseudo.start()]
         selector += "*" if selector[-1:] in " >+~" else ""
     subject = re.split(r"(?<!\\)[\s>+~]", selector if "\\" in selector else _ARGUMENTS.sub("", selector))[-1]
     classes = _CLASS.findall(re.split(r"(?<!\\)[(\[]", subject)[0]) if ")" not in subject.replace("\\)", "") else ()
-    return Rule(selector, box, frozenset(re.sub(r"\\(.)", r"\1", name) for name in classes), declarations)
+    return StyleRule(selector, box, frozenset(re.sub(r"\\(.)", r"\1", name) for name in classes), declarations)
 
 
 def _declared(style: StyleDeclaration) -> list[tuple[str, str, bool]]:

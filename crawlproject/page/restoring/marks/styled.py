@@ -12,9 +12,9 @@ from turbohtml import Element
 
 from crawlproject.page.restoring.marks.icons import Icon, sign_in_glyph, sign_in_picture
 from crawlproject.page.restoring.marks.names import Sign, answer_in_label, sign_in_name
-from crawlproject.page.restoring.marks.sheets import Rule, Style
+from crawlproject.page.restoring.marks.sheets import Style, StyleRule
 
-Box = dict[str, str]
+Properties = dict[str, str]
 
 _ESCAPE = re.compile(r"\\(?:([\da-fA-F]{1,6})\s?|(.))")
 # After a slash comes the text for screen readers.
@@ -30,7 +30,7 @@ _FAINT = 0.6
 
 
 class StyleReader:
-    def __init__(self, styles: dict[Element, Style], rules: Iterable[Rule]) -> None:
+    def __init__(self, styles: dict[Element, Style], rules: Iterable[StyleRule]) -> None:
         self._styles = styles
         self._rules = rules
 
@@ -52,7 +52,7 @@ class StyleReader:
         paint = "gray" if min(_opacity(own), _opacity(signed[0][0])) < _FAINT else _paint(signed[0][0])
         return Icon(element, {sign for _, sign in signed}, paint=paint)
 
-    def _sign_in(self, box: Box) -> Sign | None:
+    def _sign_in(self, box: Properties) -> Sign | None:
         if _turn(box) != 0:
             return Sign.TICK if _is_tick_of_borders(box) else None
         if text := _text_of(box["content"]):
@@ -78,17 +78,17 @@ class StyleReader:
         return {text: found.pop() for text, found in signs.items() if len(found) == 1}
 
 
-def _is_hidden(box: Box) -> bool:
+def _is_hidden(box: Properties) -> bool:
     is_shrunk = box.get("transform", "").startswith(("scale(0)", "matrix(0, 0, 0, 0,"))
     return box.get("display") == "none" or box.get("visibility") == "hidden" or not _opacity(box) or is_shrunk
 
 
-def _opacity(box: Box) -> float:
+def _opacity(box: Properties) -> float:
     number = re.fullmatch(r"(\d*\.?\d+)(%?)", box.get("opacity", ""))
     return float(number[1]) / (100 if number[2] else 1) if number else 1.0
 
 
-def _paint(box: Box) -> str:
+def _paint(box: Properties) -> str:
     """What gives the mark its colour."""
     if _text_of(box["content"]):
         return box.get("color", "")
@@ -106,7 +106,7 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda escape: escape[2] or chr(min(int(escape[1], 16), 0x10FFFF)), text)
 
 
-def _turn(box: Box) -> int | None:
+def _turn(box: Properties) -> int | None:
     """In degrees clockwise. None if the box is mirrored too."""
     transform = box.get("transform", "")
     if _MIRRORED.search(transform):
@@ -117,7 +117,7 @@ def _turn(box: Box) -> int | None:
     return round(angle % 360) if abs(angle) < 3600 else None
 
 
-def _is_tick_of_borders(box: Box) -> bool:
+def _is_tick_of_borders(box: Properties) -> bool:
     """An L that is turned to stand on its corner, with the longer arm on the right. With equal arms it is a chevron."""
     widths = dict.fromkeys(_SIDES, 0.0)
     for name, value in box.items():

@@ -10,7 +10,7 @@ from turbohtml import Document, Element, Text
 
 from crawlproject.page.restoring.marks import REPLACED_PICTURE
 from crawlproject.page.restoring.marks.cells import Cell, read_cell
-from crawlproject.page.restoring.marks.grids import GRID_CELL, Row, note_grid, rows_by_role
+from crawlproject.page.restoring.marks.grids import GRID_CELL, GridRow, note_grid, rows_by_role
 from crawlproject.page.restoring.marks.icons import Icon, IconReader
 from crawlproject.page.restoring.marks.names import Sign, answer_in_label, sign_in_name
 from crawlproject.page.tree import child_elements, next_element, parent_of, previous_element
@@ -28,10 +28,12 @@ _FEWEST_GRID_ICONS = 4
 class _Table(NamedTuple):
     cells: list[Cell]
     # Those of a grid that has no roles.
-    rows: list[Row] | None = None
+    rows: list[GridRow] | None = None
 
 
-def mark_cells(document: Document, source: Source, elements: list[Element], grids: list[list[Row]]) -> tuple[str, ...]:
+def mark_cells(
+    document: Document, source: Source, elements: list[Element], grids: list[list[GridRow]]
+) -> tuple[str, ...]:
     """Returns the addresses of the style sheets that may explain further icons."""
     reader = IconReader(document)
     by_table: defaultdict[Element | None, list[Cell]] = defaultdict(list)
@@ -58,7 +60,7 @@ def mark_cells(document: Document, source: Source, elements: list[Element], grid
     return wanted
 
 
-def _is_comparison(rows: list[Row], marks: list[tuple[Cell, Sign]]) -> bool:
+def _is_comparison(rows: list[GridRow], marks: list[tuple[Cell, Sign]]) -> bool:
     """With one value in a row and no cross, it may be a list with bullets or a menu with a choice."""
     marked = {cell.element for cell, _ in marks if not cell.words}
     if any(cell.closest(f"[{GRID_CELL}]") or cell.select_one(f"[{GRID_CELL}]") for row in rows for cell in row.cells):

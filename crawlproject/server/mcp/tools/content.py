@@ -31,7 +31,7 @@ from crawlproject.server.mcp.documents import (
     usual_format,
     with_css_fields,
 )
-from crawlproject.server.mcp.page_parts import PageReader, wanted_fragment
+from crawlproject.server.mcp.page_parts import PartReader, wanted_fragment
 from crawlproject.server.mcp.replies import ToolError, json_reply
 from crawlproject.server.mcp.tool import READS_STORE, Arguments, Call, CrawlId, tool
 from crawlproject.server.mcp.views import CrawlView
@@ -98,7 +98,7 @@ def crawl_content(call: Call, given: _Content) -> CallToolResult:
     if is_part and given.format is None and (name not in ("text", "html") or job.parameters.get("rows") == "chunks"):
         name = "markdown"
     [page] = stored_pages(database, job, formats_behind(name), name == "source", [item])
-    reader = PageReader(database, job, item, with_css_fields(job, page))
+    reader = PartReader(database, job, item, with_css_fields(job, page))
     return CallToolResult(content=reader.read(name, fragment, whole, given.max_chars, given.offset))
 
 

@@ -25,7 +25,7 @@ from crawlproject.server.mcp.documents import (
     formats_behind,
     with_css_fields,
 )
-from crawlproject.server.mcp.page_parts import PageReader, wanted_fragment
+from crawlproject.server.mcp.page_parts import PartReader, wanted_fragment
 from crawlproject.server.mcp.replies import MOST_LIST_BYTES, ToolError, json_reply, leading, note, shrunk
 from crawlproject.server.mcp.tool import READS_WEB, Arguments, Call, tool
 from crawlproject.server.mcp.views import advice_to_agent
@@ -167,7 +167,7 @@ async def scrape(call: Call, given: _Scrape) -> CallToolResult:
 
     def compose(name: DocumentFormat) -> list[ContentBlock]:
         item = next(Results(database, job).published(0, 1))
-        reader = PageReader(database, job, item, _with_response(call, job) if name == "source" else page)
+        reader = PartReader(database, job, item, _with_response(call, job) if name == "source" else page)
         return reader.read(name, fragment, "1", given.max_chars)
 
     return CallToolResult(content=[block for name in names for block in await asyncio.to_thread(compose, name)])
