@@ -10,7 +10,7 @@ from pathlib import Path
 
 from crawlproject.cli.outputs import STDOUT, output_path, print_json
 from crawlproject.cli.parser import Parser
-from crawlproject.cli.serving import add_retention_option, retention_seconds
+from crawlproject.cli.retention_option import add_retention_option, retention_seconds
 from crawlproject.service.retention import apply_retention, archive_old_runs
 from crawlproject.store.backups.backing_up import Contents, back_up
 from crawlproject.store.backups.restoring import restore

@@ -11,14 +11,13 @@ import sys
 from collections.abc import Iterable
 
 from crawlproject.cli.parser import Parser
+from crawlproject.cli.retention_option import add_retention_option, retention_seconds
 from crawlproject.records.errors import CrawlProjectError, InvalidParameterError, exit_status_for
 from crawlproject.service.options import ServiceOptions
 from crawlproject.store.database import Database
 from crawlproject.store.key_check import adopt_key, require_own_key, warn_of_other_key
 
 _DEFAULTS = ServiceOptions()
-_DAY_SECONDS = 86_400
-
 _QUIET_SECONDS = 60
 
 
@@ -82,24 +81,6 @@ def _read_options(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     if not 0 <= options.port < 2**16:
         parser.error("--port must be from 0 to 65535")
     return options
-
-
-def add_retention_option(parser: Parser, otherwise: str) -> None:
-    parser.add_argument(
-        "--retention-days",
-        type=float,
-        metavar="N",
-        default=os.environ.get("CRAWLPROJECT_RETENTION_DAYS") or None,
-        help=f"delete jobs this long after they end (default: CRAWLPROJECT_RETENTION_DAYS, or else {otherwise})",
-    )
-
-
-def retention_seconds(parser: Parser, options: argparse.Namespace) -> float | None:
-    if options.retention_days is None:
-        return None
-    if not options.retention_days > 0:
-        parser.error("--retention-days must be more than 0")
-    return float(options.retention_days * _DAY_SECONDS)
 
 
 def _listen(host: str, port: int) -> socket.socket:

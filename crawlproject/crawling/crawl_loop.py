@@ -18,6 +18,7 @@ from crawlproject.crawling.guard import Guard
 from crawlproject.crawling.publishing.publisher import Publisher
 from crawlproject.crawling.recrawl.baseline_choice import history_of
 from crawlproject.crawling.run_parts import RunParts
+from crawlproject.crawling.stall_timer import StallTimer
 from crawlproject.crawling.visit_recorder import VisitRecorder
 from crawlproject.crawling.walls.watch import WallContext
 from crawlproject.records.spider_output import SpiderOutput
@@ -36,8 +37,6 @@ if TYPE_CHECKING:
     from crawlproject.llm.client import LanguageModel
 
 _PUBLISH_BATCH = 32
-# A row that waits for more evidence is let go when no page has come for this long.
-_STALL_SECONDS = 5
 
 
 class CrawlLoop:
@@ -80,7 +79,10 @@ class CrawlLoop:
 
             focused = partial(exploring_admission.ExploringAdmission, spec, rules)
         elif spec.instruction:
-            focused = self._focused_admission(model, is_at_start=sum(stored.values()) <= 1)
+            from crawlproject.crawling.focus_setup import set_up_focus
+
+            is_at_start = sum(stored.values()) <= 1
+            self._asker, focused = set_up_focus(parts, rules, model, is_at_start, self._guard, self._advance)
         budget = self.budget = PageBudget(spec.max_pages, progress, stored, journal.recall)
         context = WallContext(
             history_of(parts.database, parts.job), recorder.reused_keys, self._reject, self._retracted
@@ -94,7 +96,7 @@ class CrawlLoop:
         self._unpublished: dict[str | None, tuple[Entry, SpiderOutput]] = {}
         # As of the last commit: the items up to this number are known to be no walls.
         self._cleared_items = 0
-        self._stall_timer: asyncio.TimerHandle | None = None
+        self._stall_timer = StallTimer(partial(self._guard.run, self._stalled))
         self._commit_timer = CommitTimer(parts.pool, partial(self._guard.run, self._commit))
         self._wake = asyncio.Event()
 
@@ -116,7 +118,7 @@ class CrawlLoop:
             if self._leader is not None:
                 self._leader.close()
             self._commit_timer.cancel()
-            self._watch_for_stall(is_over=True)
+            self._stall_timer.cancel()
         self._guard.raise_fault()
 
     def halt(self) -> None:
@@ -156,22 +158,6 @@ class CrawlLoop:
             return self._cleared_items
         page, _ = next(islice(reversed(self._unpublished.values()), surplus, None))
         return page.item or 0
-
-    def _focused_admission(
-        self, model: LanguageModel | None, is_at_start: bool
-    ) -> Callable[[UrlStates], FocusedAdmission] | None:
-        from crawlproject.crawling.frontier.focused_admission import focused_admission_for
-        from crawlproject.crawling.frontier.model_answers import ModelAnswers, ModelAsker
-        from crawlproject.store.jobs.consultations import ConsultationLog
-
-        def save(key: str, answer: str) -> None:
-            self._guard.run(log.add, key, answer)
-            consultations.answers[key] = answer
-
-        log = ConsultationLog(self._parts.database, self._parts.job)
-        self._asker = ModelAsker(model, save, partial(self._guard.run, self._advance))
-        consultations = ModelAnswers(log.all(), model is not None and is_at_start, self._asker.ask)
-        return focused_admission_for(self._parts.spec, self._rules, self._progress, consultations)
 
     def _submit(self, fetch: Fetch) -> None:
         request, on_result = self._recorder.conditional(fetch), partial(self._guard.run, self._fetched, fetch)
@@ -214,13 +200,6 @@ class CrawlLoop:
             # Not at once: the frontier is in the middle of a step.
             asyncio.get_running_loop().call_soon(self._guard.run, self.halt)
 
-    def _watch_for_stall(self, is_over: bool = False) -> None:
-        if self._stall_timer is not None:
-            self._stall_timer.cancel()
-            self._stall_timer = None
-        if self.frontier.walls.has_held and not is_over:
-            self._stall_timer = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._guard.run, self._stalled)
-
     def _stalled(self) -> None:
         self.frontier.walls.release_held()
         self._commit()
@@ -235,7 +214,9 @@ class CrawlLoop:
         self._commit_timer.cancel()
         self._parts.journal.commit(self.frontier.url_states.take_changes())
         self._cleared_items = self.frontier.walls.cleared_items
-        self._watch_for_stall()
+        self._stall_timer.cancel()
+        if self.frontier.walls.has_held:
+            self._stall_timer.start()
         self._wake.set()
 
     async def _conclude(self) -> None:

@@ -17,6 +17,7 @@ from crawlproject.crawling.publishing.publisher import Publisher
 from crawlproject.crawling.recrawl.archiving import archive_earlier_runs
 from crawlproject.crawling.recrawl.config_fingerprint import Access, save_fingerprint
 from crawlproject.crawling.run_parts import RunParts
+from crawlproject.crawling.start_errors import start_error
 from crawlproject.crawling.visit_recorder import VisitRecorder
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.records.content import NO_CONTENT_LEFT
@@ -41,14 +42,6 @@ logger = logging.getLogger(__name__)
 
 # The error of a run that has lost touch with the store. It is never stored: the job is left to be resumed.
 _INTERRUPTED = "interrupted"
-# Why the start page could not be read, by its reason.
-_EXPLANATIONS = {
-    "robots_txt": "robots.txt forbids it; set robots=false if you may ignore that",
-    "credentials_expired": "{detail}; the cookies or headers have expired or are wrong",
-    "access_denied": "{detail}, although the job had signed in",
-    "blocked": "blocked: {detail}",
-    "file_type": "it is not a page ({detail})",
-}
 
 
 class JobRun:
@@ -290,9 +283,7 @@ class JobRun:
         if self._stop_reason and (loop.was_cut_short or self.job.progress.waiting) and not is_walled:
             self.job.stop_reason = self._stop_reason
         elif (miss := frontier.missed_start) and (is_walled or not self.job.progress.waiting):
-            cause = _EXPLANATIONS.get(miss.reason or "", "{detail}").format(detail=miss.detail)
-            where = f"{miss.url} redirects to {miss.target}" if miss.target else miss.url
-            self.fail(miss.reason if miss.reason in START_ERRORS else "seed_unreachable", f"{where}: {cause}")
+            self.fail(*start_error(miss))
         elif not self.job.error_code:
             self.job.stop_reason = frontier.limit_reached
 

@@ -21,17 +21,10 @@ START_ERRORS = ("seed_unreachable", "wall", "credentials_expired", "access_denie
 LINE_FORMATS = ("jsonl", "urls")
 # A job in which more has failed is taken as cut short.
 _MOST_FAILED_SHARE = 0.05
-# Removals are held back where they are more than this share of the earlier pages, and more than this many.
-_MOST_REMOVED_SHARE = 0.2
-_MOST_REMOVED_PAGES = 3
 
 
 def is_gone(http_status: int | None, reason: str | None) -> bool:
     return http_status in GONE_STATUSES or reason == "soft_404"
-
-
-def is_mass_removal(count: int, earlier_count: int) -> bool:
-    return count > max(_MOST_REMOVED_PAGES, _MOST_REMOVED_SHARE * earlier_count)
 
 
 class Skip(NamedTuple):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from crawlproject.records.jobs import Job, is_mass_removal
+from crawlproject.records.jobs import Job
+from crawlproject.records.removals import is_mass_removal
 from crawlproject.store.database import Database
 from crawlproject.store.output.replacing_file import holds_rows
 from crawlproject.store.recrawls.config_fingerprints import ConfigFingerprints

@@ -16,8 +16,9 @@ from crawlproject.records.compression import pack, unpack
 from crawlproject.records.content import text_hash
 from crawlproject.records.errors import PageError
 from crawlproject.records.extraction import ERROR_KEY
-from crawlproject.records.jobs import Change, Job, is_mass_removal
+from crawlproject.records.jobs import Change, Job
 from crawlproject.records.pages import Row
+from crawlproject.records.removals import is_mass_removal
 from crawlproject.records.visits import Capture, subject_of
 from crawlproject.scope.rules import LinkRules
 from crawlproject.store.database import Database

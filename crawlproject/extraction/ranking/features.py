@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
-from statistics import mean
 
 from crawlproject.extraction.candidates.candidate import Candidate
 from crawlproject.extraction.candidates.labels import SURE_FORMS, Label, label_before, labels_for
@@ -16,6 +14,7 @@ from crawlproject.extraction.meaning.concepts import BY_KEY
 from crawlproject.extraction.meaning.fields import Field
 from crawlproject.extraction.meaning.labels import label_fit, label_keys, labels_in
 from crawlproject.extraction.ranking.feature_names import bucket, flags
+from crawlproject.extraction.ranking.list_features import is_in_longer_list, item_features
 from crawlproject.extraction.ranking.role_features import role_features
 from crawlproject.extraction.record import Record, is_heading
 from crawlproject.extraction.values import listed
@@ -28,24 +27,6 @@ from crawlproject.values.money import CURRENCY
 _FITS = ("own", "synonym", "item code", "ending", "related", "part", "within", "part, other")
 _NAME_FITS = ("own", "synonym", "word", "address", "styling, own", "styling")
 _PERSON = re.compile(r"(?:(?:[^\W\da-z][\w.'’-]*|de|van|von|der|la|and|&),? ?){2,8}")
-
-
-def _is_beside_like(record: Record, span: Span) -> bool:
-    """Whether the span is an entry of a list that has more."""
-    runs, scope = record.text.runs, record.scope
-    last = runs[span.end - 1].box
-    if last.tag in HEADINGS:
-        return sum(box.parent is last.parent for box in record.text.by_step[last.step]) > 1
-    later = takewhile(lambda n: not is_heading(runs[n].box), range(span.end, min(scope.end, span.end + 3)))
-    is_first = last.tag == "li" or label_before(record, span.start)
-    earlier = (n for n in range(max(scope.start, span.start - 2), span.start) if runs[n].box.parent is last.parent)
-    return (last.tag in ("a", "li") or "." in last.step) and any(
-        runs[n].box is not last
-        and runs[n].box.path(4) == last.path(4)
-        and (n < span.start or not label_before(record, n))
-        and not runs[n].text.endswith(":")
-        for n in (*(() if is_first else earlier), *later)
-    )
 
 
 class Features:
@@ -89,7 +70,10 @@ class Features:
             is_wordy = any(text.count(" ") > 4 and "," not in text[:30] for text in texts)
             features += flags({"an item is no name": is_wordy})
         is_list = isinstance(candidate.fact.raw, list) and self._field.role != "prose"
-        return [*features, *(self._of_items(texts) if is_list else self._of_text(" ".join(texts)[:1000], label))]
+        return [
+            *features,
+            *(item_features(self._field, texts) if is_list else self._of_text(" ".join(texts)[:1000], label)),
+        ]
 
     @cached_property
     def _labels(self) -> dict[int, list[tuple[Label, str]]]:
@@ -232,7 +216,7 @@ class Features:
                 f"split into {cut.get('split')}": "split" in cut,
                 "list goes on": self._field.role == "terms"
                 and span.unit != "section"
-                and _is_beside_like(record, span),
+                and is_in_longer_list(record, span),
                 "section": span.unit == "section",
                 "line goes on": is_short and line.end > span.end,
                 "line goes on after comma": is_short
@@ -281,24 +265,5 @@ class Features:
                 "sentence": text.endswith((".", "!", "?")) and text.count(" ") > 3,
                 "has brackets": "(" in text,
                 "unclosed": text.count("(") != text.count(")"),
-            }
-        )
-
-    def _of_items(self, texts: list[str]) -> Iterator[str]:
-        words = [text.count(" ") + 1 for text in texts]
-        yield f"items {bucket(len(texts), (1, 2, 4, 25, 50))}"
-        yield f"item words {bucket(mean(words), (1.5, 3, 8, 16, 40))}"
-        if looks := self._field.concept.looks:
-            share = mean(looks.search(text) is not None for text in texts)
-            yield from flags({"first item looks wrong": share > 0.35 and not looks.search(texts[0])})
-            yield from flags({"last item looks wrong": share > 0.35 and not looks.search(texts[-1]) and words[-1] > 8})
-            yield f"items look right {bucket(share, (0.1, 0.35, 0.6, 0.8))}"
-        fits = [label_fit(text, self._field) for text in texts[:3] if len(text) < 30]
-        yield from flags(
-            {
-                "item is the label": "own" in fits or "synonym" in fits,
-                "items repeat": len(set(texts)) < 0.75 * len(texts),
-                "an item is far longer": max(words) > 30 and max(words) > 5 * sorted(words)[len(words) // 2],
-                "items are fragments": sum(not any(map(str.isalpha, text)) for text in texts) > len(texts) / 8,
             }
         )
