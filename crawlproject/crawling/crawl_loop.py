@@ -277,8 +277,8 @@ class CrawlLoop:
 
     async def _publish_page(self, item: Item) -> None:
         page, output = self._unpublished[item.visit_key]
-        objection = self._data_stage.objection(item) if self._data_stage else None
-        published = objection or await self._publisher.publish(item, output)
+        skip_reason = self._data_stage.skip_reason(item) if self._data_stage else None
+        published = skip_reason or await self._publisher.publish(item, output)
         del self._unpublished[item.visit_key]
         self._progress.published = item.number
         if published == page.row_count:

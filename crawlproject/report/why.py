@@ -133,7 +133,7 @@ def _verdict(job: Job, results: Results, rules: LinkRules, record: UrlRecord) ->
 def _why_navigation(job: Job, rules: LinkRules, record: UrlRecord) -> str:
     if not rules.wants(record.url):
         return "a not: pattern of keep matches it" if rules.excepts(record.url) else "no keep pattern matches it"
-    if skip := rules.fence(record.url):
+    if skip := rules.pattern_refusal(record.url):
         return REASONS[skip.reason].meaning
     if job.parameters.get("instruction") and job.progress.kinds:
         return f"the instruction asks for {job.progress.understood_as}"

@@ -99,9 +99,9 @@ class _Scorer:
         for pair, share in self._pairs:
             score += share * (_PAIR_IN_TEXT * (pair in text) + _PAIR_IN_NAME * (pair in heading or pair in title))
         score += max(
-            _SAME_HEADING * self._likeness(heading),
-            _SAME_TITLE * self._likeness(title) if order == 0 else 0,
-            _SAME_DEFINITION * max(map(self._likeness, definitions.splitlines()), default=0),
+            _SAME_HEADING * self._similarity(heading),
+            _SAME_TITLE * self._similarity(title) if order == 0 else 0,
+            _SAME_DEFINITION * max(map(self._similarity, definitions.splitlines()), default=0),
         )
         if self._identifiers:
             shown = hit["text"].replace("\\", "").casefold()
@@ -110,7 +110,7 @@ class _Scorer:
         link_share = min(1, _LINK_LENGTH * max(0, hit["text"].count("](http") - _USUAL_LINKS) / (len(hit["text"]) + 1))
         return score * (1 - _LIST_OF_LINKS * link_share), matches
 
-    def _likeness(self, name: str) -> float:
+    def _similarity(self, name: str) -> float:
         """1 if a heading has just the query's terms, its number aside."""
         terms = name.split()
         if not (shared := self._words.intersection(terms)):

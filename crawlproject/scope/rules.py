@@ -55,11 +55,11 @@ class LinkRules:
         parts = split(url.partition("#")[0])
         # A list has no start folder, so the requests that a spider makes from its pages may go anywhere on its sites.
         if parts.site in self._listed_sites:
-            return self.fence(url)
+            return self.pattern_refusal(url)
         if not self.area.has_host(parts):
             return _OUTSIDE_DOMAIN
-        if fenced := self.fence(url):
-            return fenced
+        if skip := self.pattern_refusal(url):
+            return skip
         is_asked_for = self.is_asked_for(url)
         if not self._include and not (is_asked_for and may_leave_path):
             if (
@@ -78,7 +78,8 @@ class LinkRules:
             return Skip("trap", detail=sign)
         return None
 
-    def fence(self, url: str) -> Skip | None:
+    def pattern_refusal(self, url: str) -> Skip | None:
+        """Why `include` or `exclude` rules the URL out."""
         is_included = not self._include or self._include.first_match(url)
         if self._exclude and (pattern := self._exclude.first_match(url)):
             return Skip("exclude_pattern", pattern)
@@ -87,7 +88,7 @@ class LinkRules:
     def is_asked_for(self, url: str) -> bool:
         return self._keep.asks_for(url)
 
-    def is_guest(self, url: str) -> bool:
+    def is_in_scope_by_keep(self, url: str) -> bool:
         """Whether only `keep` brought the page into scope. Such a page brings in no further ones."""
         return bool(self._keep) and self.refusal(url) is not None
 

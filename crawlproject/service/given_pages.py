@@ -14,7 +14,7 @@ from crawlproject.service.child_process import call_in_process
 from crawlproject.service.extracting import extract_from_body
 from crawlproject.spec.one_page import NO_ADDRESS, one_page_spec
 
-_PLACES = asyncio.Semaphore(4)
+_PROCESS_SLOTS = asyncio.Semaphore(4)
 
 
 class GivenPage(NamedTuple):
@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
 async def extract_given(home: Path, page: GivenPage, parameters: dict[str, Any]) -> Outcome:
     """Raises InvalidParameterError, or PageError for a page that cannot be read. Cancelling this ends the work."""
-    async with _PLACES:
+    async with _PROCESS_SLOTS:
         return await call_in_process(home, "the extraction", _extract, page, parameters)
 
 

@@ -14,12 +14,12 @@ from crawlproject.service.child_process import call_in_process
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 
-_PLACES = asyncio.Semaphore(2)
+_PROCESS_SLOTS = asyncio.Semaphore(2)
 
 
 async def outline_in_process(home: Path, job: Job) -> dict[str, Any]:
     """Cancelling this ends the process."""
-    async with _PLACES:
+    async with _PROCESS_SLOTS:
         return await call_in_process(home, "building the outline", _outline, job.id)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def check_combinations(spec: JobSpec) -> None:
     _check_fetching(spec)
     _check_start(spec)
-    _check_fences(spec)
+    _check_negated_patterns(spec)
     _check_examples(spec)
     _check_results(spec)
     _check_rows(spec)
@@ -44,7 +44,7 @@ def _check_start(spec: JobSpec) -> None:
         raise ValueError("sitemap: 'only' needs a start page; give url instead of urls")
 
 
-def _check_fences(spec: JobSpec) -> None:
+def _check_negated_patterns(spec: JobSpec) -> None:
     for name, patterns in (("include", spec.include), ("exclude", spec.exclude)):
         if any(pattern.startswith(NOT) for pattern in patterns):
             raise ValueError(f"{name}: only keep takes a pattern that starts with {NOT!r}")

@@ -24,7 +24,7 @@ class JobLinkExtractor(LinkExtractor):
         self._get_run = get_run
 
     def matches(self, url: str) -> bool:
-        return self._get_run().rules.fence(url) is None
+        return self._get_run().rules.pattern_refusal(url) is None
 
     def extract_links(self, response: Response) -> list[Link]:
         assert response.request is not None

@@ -9,7 +9,7 @@ ARTICLE = "<p>A sentence that belongs to a real article about something.</p>" * 
 MENU = "<div>" + '<a href="/x">A department of the shop</a>' * 200 + "</div>"
 
 
-def doubt_about(body):
+def hint_for(body):
     url = "https://site.test/"
     page = parse_page(Source(url, f"<title>T</title><body>{body}".encode(), "text/html"))
     return Inspection(page, []).render_hint(url, "auto")
@@ -26,7 +26,7 @@ def doubt_about(body):
     ],
 )
 def test_a_shell_certainly_needs_a_browser(body):
-    assert doubt_about(body).is_certain
+    assert hint_for(body).is_certain
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_a_shell_certainly_needs_a_browser(body):
     ],
 )
 def test_a_page_that_may_hold_more_is_rendered_but_not_lost_without_a_browser(body):
-    assert not doubt_about(body).is_certain
+    assert not hint_for(body).is_certain
 
 
 @pytest.mark.parametrize(
@@ -56,10 +56,10 @@ def test_a_page_that_may_hold_more_is_rendered_but_not_lost_without_a_browser(bo
     ],
 )
 def test_a_static_page_is_no_shell_however_short(body):
-    assert doubt_about(body) is None
+    assert hint_for(body) is None
 
 
 def test_an_empty_slot_for_notices_starts_no_browser():
     listing = "<p>A short listing, which has one entry and a few words about that entry.</p>" * 2
-    assert doubt_about(f'{listing}<div id="results"></div>{BUNDLE}').is_weak
-    assert doubt_about(f'{listing}<div id="messages"></div><div id="promo_top"></div>{BUNDLE}') is None
+    assert hint_for(f'{listing}<div id="results"></div>{BUNDLE}').is_weak
+    assert hint_for(f'{listing}<div id="messages"></div><div id="promo_top"></div>{BUNDLE}') is None

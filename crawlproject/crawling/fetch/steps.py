@@ -24,7 +24,7 @@ class JobStoppedError(PageError):
     """The rest of the listing is for `resume`, so what was read of it must not be stored as the page."""
 
 
-class Steps:
+class ListingSteps:
     def __init__(self, run: JobRun, fetch: Fetch, pace: Pace, robots: Robots) -> None:
         self._run = run
         self._fetch = fetch
@@ -75,7 +75,7 @@ class Steps:
 
     def may_request(self, url: str) -> bool:
         """For an address on the listing's own origin, whose robots.txt has been read."""
-        if self._run.rules.fence(url) is not None:
+        if self._run.rules.pattern_refusal(url) is not None:
             return False
         if not self._run.spec.robots:
             return True

@@ -66,7 +66,7 @@ class BaselineWatch:
             return False
         return any(present(self._values(key), name) for keys in self._samples().values() for key in keys)
 
-    def objection(self, item: Item, extraction: Extraction, is_stopped: bool) -> Skip | None:
+    def skip_reason(self, item: Item, extraction: Extraction, is_stopped: bool) -> Skip | None:
         """Why the page may give no row. One that an earlier run handed on stays."""
         if self._log.recall(item.visit_key):
             return None

@@ -77,12 +77,12 @@ class FieldWatch:
             kind, section, pages, of_pages, _, examples = collapse
             self._progress.broken_fields[name] = _problem(kind, pages, of_pages, section, examples)
 
-    def objection(self, page: Item) -> Skip | None:
+    def skip_reason(self, page: Item) -> Skip | None:
         """Why the page may give no row."""
         if self._baseline is None or not (self._baseline.collapses or self._is_stopped):
             return None
         extraction = unpack(page.extraction) if page.extraction else {}
-        skip = None if ERROR_KEY in extraction else self._baseline.objection(page, extraction, self._is_stopped)
+        skip = None if ERROR_KEY in extraction else self._baseline.skip_reason(page, extraction, self._is_stopped)
         if skip:
             self._sites.add_broken(page.url)
         return skip

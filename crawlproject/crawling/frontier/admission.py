@@ -50,7 +50,7 @@ class Admission:
         admitted = []
         for key, url in self.undecided(self._spec.urls).items():
             entry = Entry(-1, key, url, 0, None)
-            if skip := self._rules.fence(url):
+            if skip := self._rules.pattern_refusal(url):
                 self._url_states.skip(entry, skip)
             else:
                 self._url_states.write(entry, "waiting")
@@ -74,7 +74,7 @@ class Admission:
 
     def from_page(self, page: Entry, outline: Outline, copy_of: str | None) -> list[Entry]:
         """`copy_of` is the URL of the page that this one duplicates."""
-        may_leave_path = page.role == "start" or not self._rules.is_guest(page.url)
+        may_leave_path = page.role == "start" or not self._rules.is_in_scope_by_keep(page.url)
         output = outline.spider_output
         entries = self._entries_on(page, outline.links, output)
         entries_in_scope = [entry for entry in entries if self._passes(entry, may_leave_path)]
@@ -102,8 +102,8 @@ class Admission:
         """Links of a page that is not settled yet which the crawl will open whatever happens before."""
         depth = page.link_depth
         is_plain = self._follows_links_of(page) and not self._rules.has_spider_code
-        is_rationed = self._spec.breadth or self._spec.links_per_page
-        if not is_plain or is_rationed or self._is_too_deep(depth) or self._may_be_other_version(page.key):
+        has_link_limit = self._spec.breadth or self._spec.links_per_page
+        if not is_plain or has_link_limit or self._is_too_deep(depth) or self._may_be_other_version(page.key):
             return []
         family = family_of(page.key)
         return [

@@ -82,7 +82,7 @@ class EntryResolver:
     def next_put_off(self) -> list[Entry]:
         """When the queue has run dry: links that were put off because their folder may be another version."""
         if self._held.versions is not None:
-            self._held.versions.press_on()
+            self._held.versions.sample_or_decide()
         return self._follow_evidence()
 
     def decide_held(self) -> list[Entry]:
@@ -185,10 +185,10 @@ class EntryResolver:
         if skip is not None and not was_published:
             self._url_states.skip(page, skip)
             return None
-        is_fenced_off = page.role == "start" and self._rules.fence(page.url) is not None
+        is_ruled_out = page.role == "start" and self._rules.pattern_refusal(page.url) is not None
         output = outline.spider_output
         has_rows = output.has_own_items or (output.row_count > 0 and not outline.is_links_only)
-        is_allowed = self._rules.wants(page.url) and not is_fenced_off and has_rows
+        is_allowed = self._rules.wants(page.url) and not is_ruled_out and has_rows
         page.row_count = output.row_count
         is_wanted = self.admission.wants(page, outline) and is_allowed
         is_unique = was_published or outline.is_links_only or output.has_own_items

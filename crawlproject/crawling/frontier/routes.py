@@ -90,7 +90,11 @@ class Routes:
             return None
         if entry.role == "listing":
             return None if self._rules.may_read_listing(url) else Skip("outside_domain")
-        skip = self._rules.fence(url) if self._is_fixed_list else self._rules.refusal(url, True, entry.is_invited)
+        skip = (
+            self._rules.pattern_refusal(url)
+            if self._is_fixed_list
+            else self._rules.refusal(url, True, entry.is_invited)
+        )
         if skip and skip.reason == "file_type" and entry.request is not None:
             return None
         return Skip("redirected_off_site") if skip and skip.reason == "outside_domain" else skip

@@ -11,14 +11,14 @@ from crawlproject.records.spider_output import StoredRequest
 from crawlproject.records.visits import PARTIAL
 from crawlproject.store.spilling import SpillingDict
 
-Role = Literal["start", "page", "listing"]
+EntryRole = Literal["start", "page", "listing"]
 
 
 @dataclass(slots=True, eq=False)
 class Entry(UrlRecord):
     """A URL on its way through the frontier. Listings pass through too, but get no record."""
 
-    role: Role = "page"
+    role: EntryRole = "page"
     is_suspect: bool = False
     # How many pages in a row led here that were barren, and that were duplicates.
     barren_chain: int = 0

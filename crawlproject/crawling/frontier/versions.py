@@ -113,7 +113,7 @@ class VersionFolders:
         while self._due:
             self._judge(self._due.pop(0), _ENOUGH_REVISIONS)
 
-    def press_on(self) -> None:
+    def sample_or_decide(self) -> None:
         """Nothing else is left to fetch, so each folder in doubt gets a further sample or its verdict."""
         for twin in list(self._uncompared):
             self._compare_with(twin)

@@ -66,14 +66,16 @@ class DataStage:
         self._last_started = 0
         self._last_finished = 0
         self._failures: dict[str, tuple[int, str]] = {}
-        self._assistant: ModelExtractor | None = None
+        self._model_extractor: ModelExtractor | None = None
         self._merger: Merger | None = None
         self._corrections = corrections_of(job)
         self._corrected_pages = 0
         if model is not None and spec.asks_model_for_data and not self._corrections:
-            from crawlproject.extraction.learning import model_extractor as assistant
+            from crawlproject.extraction.learning import model_extractor
 
-            self._assistant = assistant.ModelExtractor(model, spec.prompt, spec.merge, spec.rows == "records")
+            self._model_extractor = model_extractor.ModelExtractor(
+                model, spec.prompt, spec.merge, spec.rows == "records"
+            )
         if spec.merge:
             from crawlproject.extraction.merging import merger
 
@@ -108,7 +110,7 @@ class DataStage:
     async def _watch_ahead(self, through: int) -> int:
         if self.fields is None or not self.fields.compares:
             return through
-        step = 1 if self._assistant else _LOOK_AHEAD_BATCH
+        step = 1 if self._model_extractor else _LOOK_AHEAD_BATCH
         for count, page in enumerate(self._results.pages(self._last_finished, through, step), 1):
             await self._finish(page)
             if count % step == 0:
@@ -118,12 +120,12 @@ class DataStage:
         return self._last_decided(self.fields)
 
     def judge(self, has_seen_all: bool) -> None:
-        """No more pages are coming. Decide which of the rows that wait have an `objection`."""
+        """No more pages are coming. Decide which of the rows that wait have a `skip_reason`."""
         if self.fields is not None and self.fields.compares:
             self.fields.judge(has_seen_all, self.is_stopped and not has_seen_all)
 
-    def objection(self, page: Item) -> Skip | None:
-        return self.fields.objection(page) if self.fields else None
+    def skip_reason(self, page: Item) -> Skip | None:
+        return self.fields.skip_reason(page) if self.fields else None
 
     async def complete(self, page: Item, row: Row) -> None:
         if page.number > self._last_finished:
@@ -165,7 +167,7 @@ class DataStage:
 
     async def _finish(self, page: Item) -> Extraction:
         """The page's final data. The store has it too, for a row that is read later."""
-        if self._assistant is not None or (self._job.source is not None and self.templates is None):
+        if self._model_extractor is not None or (self._job.source is not None and self.templates is None):
             extraction = await self._extraction_of(page)
         else:
             extraction = unpack(page.extraction) if page.extraction else {}
@@ -213,11 +215,11 @@ class DataStage:
                 corrected = dict(await study(with_correction, plain, order.schema, self._corrections[-1]))
                 self._corrected_pages += corrected["data"] != plain["data"]
                 return corrected
-            if self._assistant is None:
+            if self._model_extractor is None:
                 return dict(await study(extract_plainly, order))
             if plain is not None and ERROR_KEY in plain:
                 return plain
-            return await self._assistant.complete(item.url, study, order, plain)
+            return await self._model_extractor.complete(item.url, study, order, plain)
         except PageError as error:
             return plain | error_entry(error) if plain else failed_extraction(order, error)
 
@@ -226,9 +228,9 @@ class DataStage:
         if self._corrections:
             column, pages = self._corrections[-1].column, counted(self._corrected_pages, "page")
             notes.append(f"The correction changed {column} on {pages}. The other columns are as they were.")
-        elif self._spec.prompt and self._assistant is None:
+        elif self._spec.prompt and self._model_extractor is None:
             notes.append(NO_MODEL_NOTE)
-        notes += self._assistant.notes() if self._assistant else []
+        notes += self._model_extractor.notes() if self._model_extractor else []
         for code, (count, detail) in self._failures.items():
             remedy = _REMEDIES.get(code, _RETRY_ONE if self._spec.rows == "pages" else _RETRY_ALL)
             notes.append(f"Pages with unfinished data: {count:,} ({code}: {detail}). {remedy.format(job=self._job.id)}")

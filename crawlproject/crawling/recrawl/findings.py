@@ -53,7 +53,7 @@ class Findings:
         return key
 
     def in_doubt(
-        self, earlier: Collection[str], leads_of: Callable[[str], Iterable[str]], pages: Collection[str] = ()
+        self, earlier: Collection[str], links_of: Callable[[str], Iterable[str]], pages: Collection[str] = ()
     ) -> set[str]:
         """The earlier keys that could not be read, and the unseen ones that those used to lead to.
 
@@ -62,7 +62,7 @@ class Findings:
         unfollowed = [key for key in earlier if self._is_unread(key, key in pages)]
         doubtful = set(unfollowed)
         while unfollowed:
-            for key in leads_of(unfollowed.pop()):
+            for key in links_of(unfollowed.pop()):
                 if key in earlier and key not in self._seen and key not in doubtful:
                     doubtful.add(key)
                     unfollowed.append(key)
@@ -79,7 +79,7 @@ class Findings:
         return key.startswith(LISTING_PREFIX) or not finding.is_gone
 
 
-def leads(key: str, visit: Visit, rules: LinkRules) -> Iterator[str]:
+def linked_keys(key: str, visit: Visit, rules: LinkRules) -> Iterator[str]:
     """The keys that a visit named."""
     if visit.outcome == "redirect" and visit.detail:
         yield LISTING_PREFIX + visit.detail if key.startswith(LISTING_PREFIX) else rules.key(visit.detail)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from crawlproject.crawling.recrawl.findings import Findings, leads
+from crawlproject.crawling.recrawl.findings import Findings, linked_keys
 from crawlproject.records.visits import subject_of
 from crawlproject.scope.rules import LinkRules
 from crawlproject.store.recrawls.baselines import Baseline, Version
@@ -51,7 +51,7 @@ class RemovalProof:
     def in_doubt(self, has_seen_all_links: bool, has_failures: bool) -> set[str]:
         """The earlier keys that the run could say nothing about. A page that was not read may link to any other."""
         if has_seen_all_links:
-            doubtful = self._findings.in_doubt(self._earlier, self._leads_of, self._known_pages)
+            doubtful = self._findings.in_doubt(self._earlier, self._links_of, self._known_pages)
             hidden = [key for key in doubtful if key in self._missing and self._findings.get(key) is None]
             if not has_failures or len(hidden) < _HIDDEN_BY_A_LISTING:
                 return doubtful
@@ -78,6 +78,6 @@ class RemovalProof:
             return False
         return len({self._baseline.visit(version).fingerprint for version in self._earlier[key]} - {None}) > 1
 
-    def _leads_of(self, key: str) -> list[str]:
+    def _links_of(self, key: str) -> list[str]:
         visits = map(self._baseline.visit, self._earlier[key])
-        return [lead for visit in visits for lead in leads(key, visit, self._rules)]
+        return [linked for visit in visits for linked in linked_keys(key, visit, self._rules)]

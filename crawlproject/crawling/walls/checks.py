@@ -53,7 +53,7 @@ class Checks:
                 return answer_of(url, redirects, visit)
             redirects.append(visit)
             target = visit.detail or ""
-            is_on_site = split(target).site == split(url).site and not self._rules.fence(target)
+            is_on_site = split(target).site == split(url).site and not self._rules.pattern_refusal(target)
             if leads_away(url, target) or not is_on_site or len(redirects) == _MOST_HOPS:
                 return answer_of(url, redirects, None)
 
@@ -86,7 +86,7 @@ class Checks:
         """That of the pattern's first probe."""
         if probe.url is not None and probe.pattern not in self._probe_urls:
             site = split(probe.url).site
-            if self._probe_counts[site] < _MOST_PROBES_A_SITE and not self._rules.fence(probe.url):
+            if self._probe_counts[site] < _MOST_PROBES_A_SITE and not self._rules.pattern_refusal(probe.url):
                 self._probe_counts[site] += 1
                 self._probe_urls[probe.pattern] = probe.url
         return probe.url and self._probe_urls.get(probe.pattern)

@@ -11,7 +11,7 @@ from crawlproject.crawling.frontier.url_states import UrlStates
 from crawlproject.crawling.walls.answers import Answer
 from crawlproject.crawling.walls.checks import Checks, Steps
 from crawlproject.crawling.walls.site_stats import SiteStats
-from crawlproject.crawling.walls.suspects import Suspect, Verdict
+from crawlproject.crawling.walls.suspects import Suspect, WallVerdict
 from crawlproject.scope.rules import LinkRules
 
 if TYPE_CHECKING:
@@ -97,9 +97,9 @@ def _were_different(one: Suspect, other: Suspect) -> bool:
     return not one.earlier.is_short or one.earlier.signature.words != other.earlier.signature.words
 
 
-def wall(answer: Answer, evidence: str) -> Verdict:
+def wall(answer: Answer, evidence: str) -> WallVerdict:
     what = f"it redirects to {answer.place}" if answer.place else "it shows a notice in the place of the page"
-    return Verdict("wall", f"{what}; {evidence}")
+    return WallVerdict("wall", f"{what}; {evidence}")
 
 
 def some_of(urls: Sequence[str]) -> list[str]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from crawlproject.crawling.walls.checks import Steps
 from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, MANY, WallEvidence, wall
-from crawlproject.crawling.walls.suspects import Suspect, SuspectGroup, Verdict
+from crawlproject.crawling.walls.suspects import Suspect, SuspectGroup, WallVerdict
 
 
-def compare_with_group(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
+def compare_with_group(evidence: WallEvidence, suspect: Suspect) -> Steps[WallVerdict | None]:
     group, answer = suspect.group, suspect.answer
     replaced = [member for member in group.replaced.values() if suspect.earlier and not member.verdict]
     named = list(group.named.values())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from crawlproject.crawling.walls.checks import Steps
 from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, MANY, WallEvidence, some_of, wall
 from crawlproject.crawling.walls.probes import probe_beside
-from crawlproject.crawling.walls.suspects import Suspect, Verdict
+from crawlproject.crawling.walls.suspects import Suspect, WallVerdict
 from crawlproject.urls import split
 
 # A wall links to little more than a status page and the terms.
@@ -16,7 +16,7 @@ _FEW_LINKS = 2
 _LONGEST_BARE_WALL = 600
 
 
-def check_start_page(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
+def check_start_page(evidence: WallEvidence, suspect: Suspect) -> Steps[WallVerdict | None]:
     """A start page that leads to nothing but itself, on a site that gives the same for any URL."""
     answer, signature = suspect.answer, suspect.answer.signature
     if not suspect.is_start or evidence.spec.depth == 0 or signature is None or answer.is_rendered:
@@ -37,7 +37,7 @@ def check_start_page(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict 
     return None
 
 
-def check_lost_links(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
+def check_lost_links(evidence: WallEvidence, suspect: Suspect) -> Steps[WallVerdict | None]:
     """A page that lost its content and its links together. The pages that it used to lead to show why."""
     answer, earlier = suspect.answer, suspect.earlier
     if earlier is None or evidence.spec.depth == 0 or not evidence.spec.follows_links:
@@ -67,7 +67,7 @@ def check_lost_links(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict 
     return None
 
 
-def check_again(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
+def check_again(evidence: WallEvidence, suspect: Suspect) -> Steps[WallVerdict | None]:
     """For a page that is alone in losing its identity: the wall may have lifted, or have come up just now."""
     answer, earlier = suspect.answer, suspect.earlier
     if earlier is None or not suspect.has_lost_identity:

@@ -6,13 +6,13 @@ from crawlproject.crawling.walls.answers import Answer
 from crawlproject.crawling.walls.checks import Steps
 from crawlproject.crawling.walls.evidence import FEW, HAS_SPREAD, WallEvidence, some_of, wall
 from crawlproject.crawling.walls.probes import probe_for, site_probe
-from crawlproject.crawling.walls.suspects import Suspect, Verdict
+from crawlproject.crawling.walls.suspects import Suspect, WallVerdict
 
-_MISSING = Verdict("soft_404", "the site gives the same answer for an address that cannot exist")
+_MISSING = WallVerdict("soft_404", "the site gives the same answer for an address that cannot exist")
 _LONGEST_BARE_NOTICE = 300
 
 
-def compare_with_probe(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
+def compare_with_probe(evidence: WallEvidence, suspect: Suspect) -> Steps[WallVerdict | None]:
     if not may_be_missing(evidence, suspect):
         return None
     probed = yield from evidence.checks.probe(suspect.probe)
@@ -46,7 +46,7 @@ def _is_same(evidence: WallEvidence, suspect: Suspect, probed: Answer) -> Steps[
     return answer.signature.exact == probed.signature.exact or (yield from evidence.has_varying_numbers(suspect))
 
 
-def _judge_new_page(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict | None]:
+def _judge_new_page(evidence: WallEvidence, suspect: Suspect) -> Steps[WallVerdict | None]:
     answer, group, stats = suspect.answer, suspect.group, evidence.stats
     if "?" in suspect.url and answer.signature and answer.signature.length > _LONGEST_BARE_NOTICE:
         # A script may show its first item for an unknown id.
@@ -67,7 +67,7 @@ def _judge_new_page(evidence: WallEvidence, suspect: Suspect) -> Steps[Verdict |
     return _MISSING
 
 
-def _judge_known_page(evidence: WallEvidence, suspect: Suspect, probed: Answer) -> Steps[Verdict]:
+def _judge_known_page(evidence: WallEvidence, suspect: Suspect, probed: Answer) -> Steps[WallVerdict]:
     """It is gone only if that is how the site always says so, or if the rest of its part of the site works."""
     answer, stats = suspect.answer, evidence.stats
     usual = evidence.checks.earlier_probe(suspect.probe)

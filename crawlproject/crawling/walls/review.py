@@ -7,7 +7,7 @@ from crawlproject.crawling.walls.evidence import MANY, WallEvidence, wall
 from crawlproject.crawling.walls.groups import compare_with_group
 from crawlproject.crawling.walls.lone_pages import check_again, check_lost_links, check_start_page
 from crawlproject.crawling.walls.missing import compare_with_probe
-from crawlproject.crawling.walls.suspects import Suspect, Verdict
+from crawlproject.crawling.walls.suspects import Suspect, WallVerdict
 from crawlproject.records.visits import PARTIAL
 from crawlproject.urls import is_sign_in_url
 
@@ -21,13 +21,13 @@ class Review:
         self._evidence = evidence
         self._changes_checked = 0
 
-    def verdict_on(self, suspect: Suspect) -> Steps[Verdict | None]:
+    def verdict_on(self, suspect: Suspect) -> Steps[WallVerdict | None]:
         """None for a real page, or a plain duplicate of one."""
         answer, earlier = suspect.answer, suspect.earlier
         if suspect.is_unchanged:
             return (yield from compare_with_probe(self._evidence, suspect))
         if earlier and answer.reason == PARTIAL != earlier.reason:
-            return Verdict("partial_page", (suspect.page and suspect.page.detail) or "")
+            return WallVerdict("partial_page", (suspect.page and suspect.page.detail) or "")
         is_sign_in_page = self._is_sign_in_page(suspect)
         if earlier and is_sign_in_page and suspect.has_lost_identity and not earlier.asks_to_sign_in:
             return wall(answer, "it used to be a page of its own, and now asks to sign in")
@@ -41,7 +41,7 @@ class Review:
         if not is_sign_in_page:
             return None
         if not suspect.is_start:
-            return Verdict("sign_in_required", "a sign-in page")
+            return WallVerdict("sign_in_required", "a sign-in page")
         has_little_else = len(self._evidence.stats.others_than(suspect)) < MANY
         if answer.is_temporary and has_little_else and not is_sign_in_url(suspect.url):
             return wall(answer, "it asks to sign in")

@@ -23,7 +23,7 @@ _FEWEST_LOST_WORDS = 8
 _Value = TypeVar("_Value")
 
 
-class Verdict(NamedTuple):
+class WallVerdict(NamedTuple):
     # wall, soft_404, sign_in_required, partial_page, or unchecked for a page that a stop left in doubt.
     reason: str
     detail: str
@@ -52,7 +52,7 @@ class Suspect:
     position: Position
     # It gave the same in an earlier job. It is then no member of its group, and no wall.
     is_unchanged: bool = False
-    verdict: Verdict | None = None
+    verdict: WallVerdict | None = None
 
     def forget_links(self) -> None:
         """Only its own review needs them, and its group may keep it for long."""
@@ -121,7 +121,7 @@ class SuspectGroup:
     # The answer is a real page's, which the members only duplicate.
     has_original: bool = False
     # It holds for every member that is found later too.
-    wall: Verdict | None = None
+    wall: WallVerdict | None = None
     is_missing_page: bool = False
     # A good page has been requested again to see whether it joins the group.
     was_controlled: bool = False

@@ -18,7 +18,7 @@ from crawlproject.crawling.walls.observations import Observation, Observations
 from crawlproject.crawling.walls.probes import probe_for
 from crawlproject.crawling.walls.review import Review
 from crawlproject.crawling.walls.site_stats import SiteStats
-from crawlproject.crawling.walls.suspects import Groups, Position, Suspect, Verdict
+from crawlproject.crawling.walls.suspects import Groups, Position, Suspect, WallVerdict
 from crawlproject.records.jobs import GONE_STATUSES, Progress, Skip
 from crawlproject.records.visits import Outline, Rejection
 from crawlproject.scope.rules import LinkRules
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # A suspect is reviewed after this many more URLs. A doubtful one then still waits for others like it.
 _REVIEW_AFTER = 12
 _RELEASE_AFTER = 200
-_UNCHECKED = Verdict("unchecked", "the job was stopped before the page could be checked")
+_UNCHECKED = WallVerdict("unchecked", "the job was stopped before the page could be checked")
 
 
 class WallContext(NamedTuple):
@@ -220,7 +220,7 @@ class WallWatch:
         has_twin = sum(member.answer.headline == answer.headline for member in suspect.group.named.values()) > 1
         return has_twin or answer.is_temporary or self._stats.lacks_theme(answer)
 
-    def _overturn(self, suspect: Suspect, verdict: Verdict) -> None:
+    def _overturn(self, suspect: Suspect, verdict: WallVerdict) -> None:
         entry, page = suspect.entry, suspect.page
         is_published = page is not None and page.item is not None and page.item <= self.cleared_items
         if is_published or suspect.verdict == verdict or (suspect.verdict and suspect.earlier):

@@ -62,7 +62,7 @@ def main_things(
     for kind in _RANKS:
         candidates = [thing for thing in things if kind_of(thing) == kind]
         candidates = [thing for thing in candidates if "@element" not in thing or is_own(thing["@element"])]
-        scores = [_likeness(thing, headings[:1] if kind == "party" else headings, is_here) for thing in candidates]
+        scores = [_similarity(thing, headings[:1] if kind == "party" else headings, is_here) for thing in candidates]
         best = max(scores, default=0.0)
         if best >= (0.9 if kind == "party" else _SAME_NAME):
             floor = max(best - 0.15, _SAME_NAME)
@@ -83,7 +83,7 @@ def _is_address(value: Any) -> bool:
     return isinstance(value, str) and "/" in value
 
 
-def _likeness(thing: Thing, headings: list[str], is_here: Callable[[str], bool]) -> float:
+def _similarity(thing: Thing, headings: list[str], is_here: Callable[[str], bool]) -> float:
     score = max((word_overlap(name_of(thing), heading) for heading in headings), default=0.0)
     addresses = [*follow(thing, "url"), *follow(thing, "offers.url")][:50]
     is_at_home = kind_of(thing) != "party" and any(is_here(url) for url in addresses if _is_address(url))

@@ -27,7 +27,7 @@ _NEUTRAL_CHANCE = 0.2
 # How much better a new rule must be to replace that of an earlier crawl.
 _EARLIER_RULE_FACTOR = 1.5
 # What is left of a rule's support for each way in which it may fit the sample by chance.
-_DOUBT = 0.88
+_CHANCE_DISCOUNT = 0.88
 
 
 def compare(records: Sequence[Record]) -> None:
@@ -98,7 +98,7 @@ def _best_rule(records: Sequence[Record], field: Field, rankings: list[Ranking],
         # A text that only happens to stand before the place would pick out the records that suit the ranker.
         is_anchored = "label" in rule.get("slot", ()) and "is_named" not in rule
         may_end_early = field.role == "terms" and rule.get("slot", {}).get("unit") in ("box", "line", "text")
-        support *= _DOUBT ** (is_anchored + may_end_early + ("before" in rule))
+        support *= _CHANCE_DISCOUNT ** (is_anchored + may_end_early + ("before" in rule))
         chances = sum(each.chance_of_place(value) for each, value in found)
         if support > best_support + 0.01 and chances >= least * len(records if is_anchored else found):
             is_constant = len(found) > 1 and len({value_key(value) for _, value in found}) == 1

@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlproject.crawling.fetch.steps import Steps
+from crawlproject.crawling.fetch.steps import ListingSteps
 from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.handlers.browser.rendering import Rendering
 from crawlproject.handlers.proxies import proxy_of
@@ -54,7 +54,7 @@ class BrowserDownloadHandler:
         run, scheduler = site_spider(self._crawler).run, frontier_scheduler(self._crawler)
         is_paged = fetch.purpose != "check" and not run.job.explores
         return rendering._replace(
-            steps=Steps(run, fetch, scheduler.pace_at(fetch.url), scheduler.robots) if is_paged else None,
+            steps=ListingSteps(run, fetch, scheduler.pace_at(fetch.url), scheduler.robots) if is_paged else None,
             came_from=fetch.entry.url if fetch.entry and fetch.entry.url != fetch.url else None,
             is_start=fetch.purpose == "start",
             may_be_anchor=fetch.may_be_anchor,

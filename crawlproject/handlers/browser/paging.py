@@ -8,7 +8,7 @@ import time
 from functools import partial
 from typing import NamedTuple
 
-from crawlproject.crawling.fetch.steps import Steps
+from crawlproject.crawling.fetch.steps import ListingSteps
 from crawlproject.handlers.browser.course import NOT_LOADED, Course
 from crawlproject.handlers.browser.open_page import SETTLE_SECONDS, MarkedCopy, OpenPage, parse
 from crawlproject.handlers.browser.scrolling import draw_out
@@ -48,7 +48,7 @@ class _Step(NamedTuple):
 class Paging:
     """For one render. The page is left at its last step."""
 
-    def __init__(self, page: OpenPage, steps: Steps) -> None:
+    def __init__(self, page: OpenPage, steps: ListingSteps) -> None:
         self._page = page
         self._steps = steps
         self._count = 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 from asyncio import Timeout
 from typing import NamedTuple
 
-from crawlproject.crawling.fetch.steps import Steps
+from crawlproject.crawling.fetch.steps import ListingSteps
 from crawlproject.net.proxy.proxies import Proxy
 from crawlproject.records.visits import Reply
 
@@ -19,7 +19,7 @@ class Rendering(NamedTuple):
     awaits_check: bool = False
     tries: int = 1
     # None where a listing is not to be paged through.
-    steps: Steps | None = None
+    steps: ListingSteps | None = None
     # The link that redirects led here from, unless it is `url` itself.
     came_from: str | None = None
     is_start: bool = False

@@ -28,7 +28,7 @@ class Traffic:
         self._deadlines: dict[Request, float] = {}
         self._changed = asyncio.Event()
         self.started = 0
-        # A passing failure of one of the site's own requests, which may have cost the page its content.
+        # A transient failure of one of the site's own requests, which may have cost the page its content.
         self.trouble: PageError | None = None
         # Since the last press: the requests for data that have no answer yet, and the last one that failed.
         self._unanswered: set[Request] = set()

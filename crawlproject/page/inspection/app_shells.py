@@ -81,7 +81,7 @@ def is_only_loading(content_text: str) -> bool:
     return len(content_text) < 2000 and _LOADING.fullmatch(one_line(content_text)) is not None
 
 
-def doubt_about(document: Document, text: str | None, has_media: Callable[[], bool]) -> RenderHint | None:
+def app_shell_hint(document: Document, text: str | None, has_media: Callable[[], bool]) -> RenderHint | None:
     """Why the page may need a browser. `text` is its content on one line, or None if there is much of it.
 
     A short page is an app shell only if it also has an empty element for scripts to fill.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from crawlproject.page.inspection.app_shells import LONGEST_PARTIAL_TEXT, doubt_about, is_only_loading
+from crawlproject.page.inspection.app_shells import LONGEST_PARTIAL_TEXT, app_shell_hint, is_only_loading
 from crawlproject.page.inspection.bot_checks import LONGEST_CHECK_TEXT, is_bot_check
 from crawlproject.page.inspection.consent_walls import LONGEST_WALL_TEXT, find_wall
 from crawlproject.page.inspection.fingerprint import TELLING_TAGS, UNSTABLE_TAGS, fingerprint
@@ -79,9 +79,9 @@ class Inspection:
                 None if self._forwards_to() or self._is_frameset() else RenderHint("it was asked for", is_certain=True)
             )
         else:
-            render_hint = self._doubt()
+            render_hint = self._app_shell_hint()
             if render != "never" and not (render_hint and render_hint.is_certain):
-                render_hint = strongest(self._work_for_hands(has_next_step), render_hint)
+                render_hint = strongest(self._interaction_hint(has_next_step), render_hint)
         if render != "never":
             return None if render_hint and self._forwards_to() else render_hint
         if render_hint and render_hint.is_certain and ("#" in url or not self._links) and self._is_nearly_blank():
@@ -90,7 +90,7 @@ class Inspection:
 
     def may_be_app(self, render: str) -> bool:
         """Whether a browser might show another view for a fragment."""
-        hint = self._doubt() if self._is_html and render != "never" else None
+        hint = self._app_shell_hint() if self._is_html and render != "never" else None
         return hint is not None and (hint.is_certain or hint.sign == VIEWS)
 
     def is_sign_in_page(self) -> bool:
@@ -117,13 +117,13 @@ class Inspection:
             raise PageError("empty_page", "the page has no text")
         return outline._replace(is_links_only=is_blank or self._is_frameset())
 
-    def _doubt(self) -> RenderHint | None:
+    def _app_shell_hint(self) -> RenderHint | None:
         if self._document.select_one("script") is None:
             return None
         is_short = self.printed_length < LONGEST_PARTIAL_TEXT
-        return doubt_about(self._document, self._content_line if is_short else None, self._has_media)
+        return app_shell_hint(self._document, self._content_line if is_short else None, self._has_media)
 
-    def _work_for_hands(self, has_next_step: bool) -> RenderHint | None:
+    def _interaction_hint(self, has_next_step: bool) -> RenderHint | None:
         """A consent wall or a pager. Either may be a plain form, on a page without scripts."""
         if self.printed_length < LONGEST_WALL_TEXT and (wall := find_wall(self._document, self._stable_text)):
             return RenderHint(CONSENT_WALL, is_weak=not wall.is_sure)

@@ -57,7 +57,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "duration": _duration,
     "short_url": _short_url,
     "path_of": _path_of,
-    "shortfall": problem_of,
+    "problem": problem_of,
     "as_text": as_text,
     "readable": readable,
     "words": lambda code: code.replace("_", " "),
