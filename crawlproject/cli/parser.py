@@ -30,6 +30,9 @@ class Parser(argparse.ArgumentParser):
 
     def add_start(self) -> None:
         self.add_argument("url", nargs="?", metavar="URL", help="the start page; example.com means https")
+        self.add_job_file()
+
+    def add_job_file(self) -> None:
         self.add_argument(
             "--job", dest="job_file", metavar="FILE", help="read parameters from a JSON, YAML or TOML file"
         )

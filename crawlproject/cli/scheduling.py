@@ -75,7 +75,7 @@ def _add(parser: Parser, arguments: list[str]) -> None:
 
 def _edit(parser: Parser, arguments: list[str]) -> None:
     parser.add_argument("--url", metavar="URL", help="the start page")
-    parser.add_argument("--job", dest="job_file", metavar="FILE", help="read parameters from a JSON, YAML or TOML file")
+    parser.add_job_file()
     unset_help = "restore the default of a parameter, or of name, output or allow-net; may be repeated"
     parser.add_argument("--unset", action="append", default=[], metavar="NAME", help=unset_help)
     options, parameters = _read_settings(parser, arguments, is_new=False)

@@ -13,7 +13,6 @@ from scrapy.http import Response
 
 from crawlproject.crawling.fetch.attempt import Attempt
 from crawlproject.crawling.fetch.outcomes import has_body_to_read, visit_for_error
-from crawlproject.crawling.fetch.robots import refusal
 from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.handlers.errors import NotSentError, page_error
 from crawlproject.handlers.login.keeper import SessionKeeper
@@ -33,7 +32,7 @@ from crawlproject.urls import split, without_query
 _MOST_FUTILE = 2
 _FUTILE_PAUSE_SECONDS = 60
 # Sessions in a row that ended before they had served a page.
-_MOST_STILLBORN = 4
+_MOST_UNUSED_SESSIONS = 4
 
 
 class LoginMiddleware(JobMiddleware):
@@ -49,7 +48,7 @@ class LoginMiddleware(JobMiddleware):
         self._asked_for = " ".join(spec.include + without_exceptions(spec.keep)).lower()
         self._sent_with: WeakKeyDictionary[Request, SiteSession] = WeakKeyDictionary()
         self._futile, self._futile_at = 0, -math.inf
-        self._stillborn = 0
+        self._unused_sessions = 0
         self._had_second_chance: set[str] = set()
         crawler.signals.connect(self._download_began, signals.request_reached_downloader)
         crawler.signals.connect(self._download_ended, signals.request_left_downloader)
@@ -117,7 +116,7 @@ class LoginMiddleware(JobMiddleware):
         if is_signed_in is False:
             return self._after_lapse(fetch, visit)
         if is_signed_in or sign.strength == "faint":
-            self._stillborn = 0
+            self._unused_sessions = 0
             self._signs.was_false_alarm(visit)
         elif keeper.is_pilot(fetch):
             self._futile, self._futile_at = self._futile + 1, time.monotonic()
@@ -133,8 +132,8 @@ class LoginMiddleware(JobMiddleware):
         """The site says that the session has ended."""
         keeper = self._keeper
         if keeper.is_pilot(fetch):
-            self._stillborn += 1
-            if self._stillborn >= _MOST_STILLBORN:
+            self._unused_sessions += 1
+            if self._unused_sessions >= _MOST_UNUSED_SESSIONS:
                 cause = f"each session ends at once, the last at {without_query(fetch.url)}"
                 keeper.give_up(login_failed(f"{cause}; exclude any page that signs out, and keep to one proxy"))
             if keeper.failure or fetch.key in self._had_second_chance:
@@ -146,7 +145,7 @@ class LoginMiddleware(JobMiddleware):
 
     def _note_success(self, fetch: Fetch, visit: Visit) -> None:
         if visit.outcome in ("page", "unmodified"):
-            self._keeper.has_worked, self._stillborn = True, 0
+            self._keeper.has_worked, self._unused_sessions = True, 0
             self._futile = 0 if self._keeper.is_pilot(fetch) else self._futile
 
     def _may_try_blindly(self) -> bool:
@@ -173,10 +172,7 @@ class LoginMiddleware(JobMiddleware):
     def _may_fetch(self, url: str) -> bool:
         if self._sign_out_word(url):
             return False
-        if not self.run.spec.robots:
-            return True
-        rules = self.scheduler.robots.load(url)
-        return rules.done() and not rules.cancelled() and refusal(rules.result(), url) is None
+        return not self.run.spec.robots or self.scheduler.robots.is_known_to_allow(url)
 
     def _delay_at(self, url: str) -> float:
         return self.scheduler.pace_at(url).delay

@@ -10,11 +10,12 @@ from typing import Any
 
 from turbohtml import Document
 
+from crawlproject.text.surrogates import SURROGATE
+
 MAX_DEPTH = 64
 
 _WRAPPERS = re.compile(r"\A(?>(?:\s|<!--|//|/\*|\*/|<!\[CDATA\[)*)")
 _TRAILING_COMMA = re.compile(r",(?=\s{0,80}[}\]])")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Pages often leave raw line breaks in strings.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -44,7 +45,7 @@ def entities(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 def _portable(value: Any, depth: int) -> Any:
     if isinstance(value, str):
-        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+        return value if value.isascii() else SURROGATE.sub("\ufffd", value)
     if isinstance(value, dict):
         return {_portable(key, 0): _portable(item, depth - 1) for key, item in value.items()} if depth else None
     if isinstance(value, list):

@@ -15,6 +15,13 @@ def with_data_columns(row: Row) -> Row:
     return columns
 
 
+def changed_columns(old: Row, new: Row) -> dict[str, dict[str, Any]]:
+    """The `fields` of a diff: each column that differs, with both of its values."""
+    return {
+        name: {"before": old.get(name), "after": new.get(name)} for name in old | new if old.get(name) != new.get(name)
+    }
+
+
 def _columns(name: str, value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {name: value}

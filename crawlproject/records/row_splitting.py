@@ -70,7 +70,7 @@ def _record_rows(row: Row, path: ListPath, is_auto: bool) -> list[Row]:
         items = items.get(step) if isinstance(items, dict) else None
     if not isinstance(items, list):
         return []
-    records = {index: item for index, item in enumerate(items) if isinstance(item, dict) and _has_value(item)}
+    records = {index: item for index, item in enumerate(items) if isinstance(item, dict) and has_value(item)}
     shared = _beside(data, path)
     if is_auto and shared.get("type") == "listing":
         # These say what the page is, and the row has its title already.
@@ -88,8 +88,8 @@ def _record_rows(row: Row, path: ListPath, is_auto: bool) -> list[Row]:
     return rows
 
 
-def _has_value(value: Any) -> bool:
-    return any(map(_has_value, value.values())) if isinstance(value, dict) else value not in (None, [])
+def has_value(value: Any) -> bool:
+    return any(map(has_value, value.values())) if isinstance(value, dict) else value not in (None, [])
 
 
 def _beside(data: Any, path: ListPath) -> Row:

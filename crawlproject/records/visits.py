@@ -26,6 +26,8 @@ LISTING_PREFIX = "listing "
 CHECK_PREFIX = "check "
 # Starts the key of the page that one of the job's `examples` leads to. That visit is no page of the job either.
 EXAMPLE_PREFIX = "example "
+# Starts the error of a sitemap that a limit left unread. Resuming the job would not read it either.
+SITEMAP_OVER_LIMIT = "not read:"
 # The content of a response that is no page, such as JSON that a callback asked for.
 NO_CONTENT = pack({"metadata": {}})
 # A page with more characters than this, links aside, is too long to be a notice such as "not found".

@@ -7,6 +7,7 @@ from pathlib import Path
 from crawlproject.records.content import NO_CONTENT_LEFT
 from crawlproject.records.jobs import START_ERRORS, Job, UrlRecord
 from crawlproject.records.shortfall import broken_clause, problem_of
+from crawlproject.records.visits import SITEMAP_OVER_LIMIT
 from crawlproject.report.field_health import field_notes
 from crawlproject.report.reasons import REASONS
 from crawlproject.store.output.replacing_file import partial_path
@@ -14,7 +15,6 @@ from crawlproject.store.pages.results import Results
 from crawlproject.text.formatting import counted
 
 _MOST_SITEMAP_NOTES = 5
-_OVER_LIMIT = "not read:"
 # Asking again gives the same.
 _LASTING_FAILURES = frozenset(("not_found", "soft_404", "too_large", "bad_url", "credentials_expired"))
 # Skips that may stand between the start page and the wanted pages, the likeliest first.
@@ -55,7 +55,8 @@ def can_retry(job: Job, results: Results) -> bool:
     progress = job.progress
     if job.status != "completed":
         return False
-    has_unread_sitemap = any(not each.get("error", _OVER_LIMIT).startswith(_OVER_LIMIT) for each in progress.sitemaps)
+    sitemap_errors = (each["error"] for each in progress.sitemaps if "error" in each)
+    has_unread_sitemap = any(not error.startswith(SITEMAP_OVER_LIMIT) for error in sitemap_errors)
     reasons = results.reason_counts("failed").keys() if progress.failed > progress.gone else set()
     return bool(has_unread_sitemap or reasons - _LASTING_FAILURES or progress.awaiting_model)
 

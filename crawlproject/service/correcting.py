@@ -165,7 +165,7 @@ def _learned(
     value = typed_cell(page, schema, path, text.strip(), box) if text and text.strip() else None
     site, own = split(url).site, pages.structure(url)
     cells = {
-        (each.url, each.path): CorrectedCell(*each[:4])
+        (each.url, each.path): CorrectedCell(each.url, each.path, each.value, each.box)
         for each in earlier
         if each.column == column_name(path) and split(each.url).site == site and own.is_near(pages.structure(each.url))
     }

@@ -11,12 +11,12 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
+from crawlproject.text.surrogates import SURROGATE
 from crawlproject.urls import page_url, split
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 # What Python makes of bytes in an argument that are not UTF-8.
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _HTTP_ONLY = "#HttpOnly_"
 _NETSCAPE_LINE = re.compile(
     r"(\S+)\t(TRUE|FALSE)\t([^\t]+)\t(TRUE|FALSE)\t(-?\d+(?:\.\d*)?|)\t([^\t]*)(?:\t(.*))?", re.I
@@ -119,7 +119,7 @@ def cookies_for(url: str, cookies: list[Cookie], given: object) -> list[Cookie]:
         if not cookie.name or re.search(r"[\s;=]", cookie.name) or _CONTROL.search("".join(cookie[:4])):
             number = cookies.index(cookie) + 1
             raise ValueError(f"cookie {number} has no name, or a character that cookies cannot hold")
-        if _SURROGATE.search("".join(cookie[:4])):
+        if SURROGATE.search("".join(cookie[:4])):
             raise ValueError(f"cookie {cookies.index(cookie) + 1} is not UTF-8 text")
         if ";" in cookie.value or len(f"{cookie.name}{cookie.value}".encode()) > _MAX_COOKIE_BYTES:
             raise ValueError(f"{cookie.name} has a ';' in its value or is over {_MAX_COOKIE_BYTES} bytes")
@@ -145,7 +145,7 @@ def parse_headers(given: object) -> dict[str, str]:
             raise ValueError("a name is empty or has a character that header names cannot hold")
         if _CONTROL.search(value):
             raise ValueError(f"{name} has a line break or control character in its value")
-        if _SURROGATE.search(value):
+        if SURROGATE.search(value):
             raise ValueError(f"the value of {name} is not UTF-8 text")
         if name.lower() in _TRANSPORT_HEADERS:
             raise ValueError(f"{name} is set by the crawler; leave it out")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
+from crawlproject.text.surrogates import SURROGATE
 from crawlproject.urls import WEB_SCHEMES, resolve, split
 
 # In `keep`, this turns a pattern into an exception.
@@ -16,7 +17,6 @@ _SUBTREE = "(?:/[^?]*)?"
 _GLOB_MEANINGS = {"/**/": "/(?:[^?]*/)?", "/*": _SUBTREE, "/**": _SUBTREE, "**": "[^?]*", "*": "[^/?]*"}
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _ORIGIN = re.compile(r"https?://[^/?]*", re.IGNORECASE)
-_UNDECODED_BYTE = re.compile("[\ud800-\udfff]")
 
 
 class Pattern:
@@ -93,7 +93,7 @@ def _path_and_query(url: str) -> str:
 
 
 def _compile(text: str) -> Callable[[str], bool]:
-    if _UNDECODED_BYTE.search(text):
+    if SURROGATE.search(text):
         raise ValueError("it is not UTF-8 text")
     if text.startswith("re:"):
         return _searcher(text.removeprefix("re:"))

@@ -35,6 +35,11 @@ class Robots:
             self._fetch(origin, origin + ROBOTS_PATH, redirects=0)
         return self._by_origin[origin]
 
+    def is_known_to_allow(self, url: str) -> bool:
+        """False too while the origin's file has not been loaded."""
+        loaded = self.load(url)
+        return loaded.done() and not loaded.cancelled() and refusal(loaded.result(), url) is None
+
     def list_sitemaps(self, url: str, on_result: OnResult) -> None:
         """Answer a fetch of robots.txt with the sitemaps that it names."""
         self.load(url).add_done_callback(lambda loaded: on_result(_sitemaps_in(loaded, url)))

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from crawlproject.crawling.fetch.robots import Robots, refusal
+from crawlproject.crawling.fetch.robots import Robots
 from crawlproject.crawling.frontier.fetch import Fetch
 from crawlproject.net.pacing.pace import Pace
 from crawlproject.records.errors import PageError
@@ -77,7 +77,4 @@ class ListingSteps:
         """For an address on the listing's own origin, whose robots.txt has been read."""
         if self._run.rules.pattern_refusal(url) is not None:
             return False
-        if not self._run.spec.robots:
-            return True
-        loaded = self._robots.load(url)
-        return loaded.done() and not loaded.cancelled() and refusal(loaded.result(), url) is None
+        return not self._run.spec.robots or self._robots.is_known_to_allow(url)

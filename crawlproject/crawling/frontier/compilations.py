@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from crawlproject.crawling.frontier.page_text import MAX_REMEMBERED_PAGES, PageText
+from crawlproject.crawling.frontier.page_text import MAX_REMEMBERED_PAGES, SHORT_LINES_ALLOWANCE, PageText
 from crawlproject.records.jobs import Skip
 from crawlproject.records.passages import length_of
 from crawlproject.urls import split
@@ -35,7 +35,6 @@ _LARGEST_PART = 0.9
 _FEWEST_PARTS, _FEWEST_PARTS_UNMARKED = 2, 5
 # What a compilation may have that no returned page has: as a share of its text, and in bytes at one place.
 _OWN_SHARE, _LONGEST_OWN_RUN = 0.03, 300
-_SHORT_LINES_ALLOWANCE = 100
 
 
 class Compilations:
@@ -148,7 +147,7 @@ class _Sources:
                 parts.append(self._pages[index])
                 claimed |= shared[index]
         # Short lines, such as the rows of a table of figures, are not compared. There must be room for them.
-        room = sum(part.text.passages.short_length for part in parts) + _SHORT_LINES_ALLOWANCE
+        room = sum(part.text.passages.short_length for part in parts) + SHORT_LINES_ALLOWANCE
         return parts if text.passages.short_length <= room else []
 
 

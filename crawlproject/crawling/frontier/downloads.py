@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from crawlproject.crawling.frontier.page_text import MAX_REMEMBERED_PAGES, PageText
+from crawlproject.crawling.frontier.page_text import MAX_REMEMBERED_PAGES, SHORT_LINES_ALLOWANCE, PageText
 from crawlproject.records.jobs import Skip
 from crawlproject.records.passages import length_of
 from crawlproject.scope.file_types import NOTEBOOK_ENDING, has_ending
@@ -15,7 +15,6 @@ from crawlproject.text.formatting import counted
 _OWN_SHARE_OF_NOTEBOOK, _OWN_SHARE_OF_BOOK, _OWN_SHARE = 0.25, 0.15, 0.03
 # In bytes: the line that a generator adds to each notebook, which is much of a short one.
 _NOTEBOOK_PREAMBLE = 160
-_SHORT_LINES_ALLOWANCE = 100
 
 
 class Downloads:
@@ -51,7 +50,7 @@ def _is_book(url: str) -> bool:
 def _verdict(url: str, text: PageText, pages: list[tuple[str, PageText]]) -> Skip | None:
     own = set(text.passages.numbers)
     length = length_of(own)
-    copied, room = [], _SHORT_LINES_ALLOWANCE
+    copied, room = [], SHORT_LINES_ALLOWANCE
     for page_url, page in pages:
         if shared := own.intersection(page.passages.numbers):
             own -= shared

@@ -8,6 +8,8 @@ from crawlproject.records.passages import Passages, length_of
 from crawlproject.records.visits import Outline, Signature
 
 MAX_REMEMBERED_PAGES = 100_000
+# The bytes of short lines that a copy may have beyond those of the pages that it copies.
+SHORT_LINES_ALLOWANCE = 100
 # One changed word changes a passage, so a page with no more passages than this is compared by its words too.
 _FEW_PASSAGES = 8
 _WORDS_LENGTH = 600

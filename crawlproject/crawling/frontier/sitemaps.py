@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from crawlproject.crawling.frontier.url_states import Entry
 from crawlproject.records.jobs import Progress
-from crawlproject.records.visits import LISTING_PREFIX
+from crawlproject.records.visits import LISTING_PREFIX, SITEMAP_OVER_LIMIT
 from crawlproject.scope.rules import LinkRules
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class SitemapQueue:
         for url in urls:
             if url not in self._known and self._rules.may_read_listing(url):
                 if len(self._known) >= MAX_SITEMAP_FILES or self._urls_read >= MAX_SITEMAP_URLS:
-                    self._note(url, error=f"not read: over {MAX_SITEMAP_FILES:,} files or {MAX_SITEMAP_URLS:,} URLs")
+                    self._note_over_limit(url, f"over {MAX_SITEMAP_FILES:,} files or {MAX_SITEMAP_URLS:,} URLs")
                     return
                 self._known.add(url)
                 self._waiting.append(Entry(-1, url, url, None, named_by, role="listing"))
@@ -73,7 +73,7 @@ class SitemapQueue:
             self.add(self._llms_places, None)
             self._llms_places = []
         if self._waiting and self._urls_read >= MAX_SITEMAP_URLS:
-            self._note(self._waiting[0].url, error=f"not read: sitemaps listed over {MAX_SITEMAP_URLS:,} URLs")
+            self._note_over_limit(self._waiting[0].url, f"sitemaps listed over {MAX_SITEMAP_URLS:,} URLs")
             self._waiting.clear()
         return [self._waiting.popleft() for _ in range(min(_BATCH, len(self._waiting)))]
 
@@ -107,6 +107,9 @@ class SitemapQueue:
         while self._tells_what_is_missing and self._failed_guesses:
             url, cause = self._failed_guesses.pop(0)
             self._note(url, error=cause)
+
+    def _note_over_limit(self, url: str, cause: str) -> None:
+        self._note(url, error=f"{SITEMAP_OVER_LIMIT} {cause}")
 
     def _note(self, url: str, **facts: object) -> None:
         if len(self._notes) < (2 * _MAX_NOTES if "error" in facts else _MAX_NOTES):

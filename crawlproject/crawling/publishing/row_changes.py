@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from crawlproject.records.columns import with_data_columns
+from crawlproject.records.columns import changed_columns, with_data_columns
 from crawlproject.records.extraction import ERROR_KEY
 from crawlproject.records.jobs import Change
 from crawlproject.records.pages import Row
@@ -86,9 +86,7 @@ def _marked(row: Row, change: Change) -> Row:
 
 
 def _compared(row: Row, old: _Values, new: _Values) -> Row:
-    fields = {
-        name: {"before": old.get(name), "after": new.get(name)} for name in old | new if old.get(name) != new.get(name)
-    }
+    fields = changed_columns(old, new)
     if not fields:
         return _marked(row, "unchanged")
     return _marked(row, "changed") | {"diff": {"text": None, "fields": fields, "chunks": None}}

@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from crawlproject.records.columns import with_data_columns
+from crawlproject.records.columns import changed_columns, with_data_columns
 from crawlproject.records.extraction import ERROR_KEY
 from crawlproject.records.pages import Row
 from crawlproject.scope.keys import url_key
@@ -53,9 +53,7 @@ def _changed_fields(before: Row, after: Row) -> dict[str, dict[str, Any]]:
     # Data that a failure left unfinished says nothing about the page.
     names = ("title",) if ERROR_KEY in after else ("title", "data")
     old, new = (with_data_columns({name: row.get(name) for name in names}) for row in (before, after))
-    return {
-        name: {"before": old.get(name), "after": new.get(name)} for name in old | new if old.get(name) != new.get(name)
-    }
+    return changed_columns(old, new)
 
 
 def changed_chunks(before: Row, after: Row) -> dict[str, list[str]]:

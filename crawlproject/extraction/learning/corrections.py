@@ -96,7 +96,7 @@ def learn_correction(
             continue
         marks = _landmarks(records[last.url], rule, [each.page for each in sample.values()], others)
         for replaces_list in (False,) if index is None else (False, True):
-            correction = Correction(*last, schema, marks, text, replaces_list)
+            correction = Correction(last.url, last.path, last.value, last.box, schema, marks, text, replaces_list)
             if all(_follows(cell, sample[cell.url], job_schema, correction) for cell in cells):
                 return correction
     raise PageError("examples_disagree", _no_rule(cells))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from crawlproject.records.compression import unpack
 from crawlproject.records.corrections import CellPath, value_at
 from crawlproject.records.jobs import Job
+from crawlproject.records.row_splitting import has_value
 from crawlproject.server.dashboard.data_columns import (
     MOST_COLUMNS,
     PAGES_TABLE,
@@ -64,7 +65,7 @@ class TableSlice:
 def slice_of(job: Job, results: Results, total: int, table: str | None, cursor: Cursor) -> TableSlice:
     """If `table` names none, it is the one with the most filled columns. `total` is the job's last position."""
     probe, pages = tee(_pages(results, job, cursor.after))
-    sample = list(islice((page for page in probe if _has_value(page.whole)), PAGE_SIZE))
+    sample = list(islice((page for page in probe if has_value(page.whole)), PAGE_SIZE))
     tables = tables_of(job, (page.whole for page in sample))
     has_record_rows = job.parameters.get("rows") == "records"
     if has_record_rows:
@@ -105,10 +106,6 @@ def _pages(results: Results, job: Job, after: int) -> Iterator[SourcePage]:
         yield SourcePage(item.number, item.url, data, whole)
 
 
-def _has_value(data: Any) -> bool:
-    return any(map(_has_value, data.values())) if isinstance(data, dict) else data not in (None, [])
-
-
 def _filled_columns(job: Job, columns: list[Column]) -> int:
     return sum(bool(job.progress.fields.get(each.name, {}).get("filled", True)) for each in columns)
 
@@ -127,7 +124,7 @@ def _rows_of(job: Job, page: SourcePage, columns: list[Column]) -> Iterator[list
     records = [page.data] if list_keys is None else value_at(page.data, list_keys)
     for index in range(len(records) if isinstance(records, list) else 0):
         cells = [_cell(job, page, column.path(index)) for column in columns]
-        if any(_has_value(cell.value) for cell in cells):
+        if any(has_value(cell.value) for cell in cells):
             yield cells
 
 

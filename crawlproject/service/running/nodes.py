@@ -49,7 +49,7 @@ class Nodes:
     def place(self, job_ids: list[str]) -> None:
         for job_id in job_ids:
             with suppress(JobNotFoundError):
-                self._bound(self._jobs.find(job_id))
+                self._store_networks(self._jobs.find(job_id))
             if process := self._start(job_id, {"resume": job_id, "only_if_queued": "true"}):
                 self._placed[job_id] = process
         if time.monotonic() >= self._next_worker_check:
@@ -65,12 +65,12 @@ class Nodes:
         self._woken.clear()
         for job_id, process in list(self._placed.items()):
             try:
-                parting = self._parting(self._jobs.find(job_id), process)
+                job_exit = self._exit_of(self._jobs.find(job_id), process)
             except JobNotFoundError:
-                parting = JobExit(job_id)
-            if parting:
+                job_exit = JobExit(job_id)
+            if job_exit:
                 del self._placed[job_id]
-                yield parting
+                yield job_exit
 
     def wake(self) -> None:
         self._woken.set()
@@ -88,13 +88,13 @@ class Nodes:
         self._database.close()
         return ()
 
-    def _bound(self, job: Job) -> None:
+    def _store_networks(self, job: Job) -> None:
         """A node reads a job's networks from the store."""
         if (networks := job.networks_under(self._networks)) != job.allowed_networks:
             job.allowed_networks = networks
             self._jobs.save_networks(job)
 
-    def _parting(self, job: Job, process: _Process) -> JobExit | None:
+    def _exit_of(self, job: Job, process: _Process) -> JobExit | None:
         if job.has_ended:
             write_served_output(self._database, job, ran_here=False)
             return JobExit(job.id)

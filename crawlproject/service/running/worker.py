@@ -50,14 +50,14 @@ class Worker:
         self._process = process
         self._pool = pool
         self._networks = networks
-        self._is_worn = False
+        self._must_exit = False
         # While one connection stays open, closing a job's does not make SQLite tidy its log.
         self._database = Database()
 
     async def serve(self, channel: socket.socket) -> None:
         orders, answers = await asyncio.open_connection(sock=channel)
         with suppress(ConnectionError):
-            while not self._is_worn:
+            while not self._must_exit:
                 answers.write(b".")
                 gc.collect()
                 if not (job_id := (await orders.readline()).strip().decode()):
@@ -86,7 +86,7 @@ class Worker:
             run.close()
         write_served_output(self._database, job, ran_here=True)
         archive_earlier_runs(self._database, job)
-        self._is_worn = job.error_code == "internal_error" or self._pool.backlog > 0 or _is_heavy()
+        self._must_exit = job.error_code == "internal_error" or self._pool.backlog > 0 or _is_heavy()
 
     def _claim(self, job: Job) -> tuple[type[Spider], JobRun] | None:
         if self._networks is not None:

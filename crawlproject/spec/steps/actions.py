@@ -10,6 +10,7 @@ from typing import Any
 from crawlproject.records.fetching import Step
 from crawlproject.spec.element_selectors import MAX_SELECTOR_LENGTH, checked_element_selector
 from crawlproject.spec.steps.typed_steps import from_typed_step
+from crawlproject.text.surrogates import SURROGATE
 
 MAX_STEPS = 50
 MAX_PAUSE_MS = 30_000
@@ -27,7 +28,6 @@ _NAMED_KEYS = (
     *("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Control", "Shift", "Alt", "Meta"),
 )
 _KEY_SPELLINGS = {name.lower(): name for name in _NAMED_KEYS} | {"ctrl": "Control", "esc": "Escape", "return": "Enter"}
-_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def checked_steps(given: object) -> list[Step]:
@@ -78,7 +78,7 @@ def checked_text(value: object, name: str) -> str:
         raise ValueError(f"{name} should be a text; put it in quotes")
     if len(value) > MAX_TEXT_LENGTH:
         raise ValueError(f"{name} is over the limit of {MAX_TEXT_LENGTH:,} characters")
-    if _SURROGATE.search(value):
+    if SURROGATE.search(value):
         raise ValueError(f"{name} is not UTF-8 text")
     return value
 
