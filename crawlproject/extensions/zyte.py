@@ -1,4 +1,4 @@
-"""Zyte Scrapy Cloud's writer of items, held to the size that its storage takes."""
+"""Zyte Scrapy Cloud's writer of items, limited to the size that its storage takes."""
 
 from __future__ import annotations
 

@@ -78,6 +78,8 @@ class Collapse(NamedTuple):
 
 
 class Tally:
+    """Counts the pages on which a field was lost or became a constant."""
+
     def __init__(self, may_be_constant: bool) -> None:
         self.had = 0
         self._may_be_constant = may_be_constant

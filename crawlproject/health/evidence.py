@@ -50,10 +50,12 @@ class _Window:
 
 
 class FieldEvidence:
-    """Pages must come in order. What it says follows from them alone, so timing cannot change it.
+    """Compares each page's fields with the baseline, to find the fields that have collapsed.
 
-    A change is let through once the pages after it show that it is no pattern. If they do not, all later rows wait
-    for the end of the crawl, when `collapses` has all the evidence.
+    Pages must come in order. What it says follows from them alone, so timing cannot change it.
+
+    A change is let through once the pages after it show that it is no pattern. If they do not, all later rows wait for
+    the end of the crawl, when `collapses` has all the evidence.
     """
 
     def __init__(self, sections: Sections, declared: dict[str, Declared], accepted: Collection[str]) -> None:

@@ -36,7 +36,10 @@ _MOST_UNUSED_SESSIONS = 4
 
 
 class LoginMiddleware(JobMiddleware):
-    """It sees a response after the parser and the fallback. robots.txt is read as a stranger."""
+    """Holds requests until the job is signed in, and repeats those that met an expired session.
+
+    It sees a response after the parser and the fallback. robots.txt is read as a stranger.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

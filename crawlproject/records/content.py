@@ -30,7 +30,8 @@ SAMPLE_SIZE = 12
 # In the tree of a PDF, each block and list item has the number of its page.
 PAGE_ATTRIBUTE = "data-page"
 
-# The text of further files that a page is read with, by URL: a viewer's API spec. None for one that was not to be had.
+# The text of further files that a page is read with, by URL: an API spec or a style sheet.
+# None for one that could not be loaded.
 Attachments = Mapping[str, str | None]
 NO_ATTACHMENTS: Attachments = {}
 

@@ -58,6 +58,8 @@ class UrlRecord:
 
 @dataclass(slots=True)
 class Progress:
+    """The counts and findings of a job's latest run, stored as JSON."""
+
     fetched: int = 0
     returned: int = 0
     # Rows beyond the one of each returned page, which a spider's callbacks yielded.
@@ -175,6 +177,8 @@ class Submission:
 
 @dataclass(slots=True)
 class Job:
+    """A stored job: its parameters, its status and its progress."""
+
     number: int
     id: str
     url: str

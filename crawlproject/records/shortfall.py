@@ -9,7 +9,7 @@ _MOST_NAMED_FIELDS = 5
 
 
 def problem_of(job: Job) -> str | None:
-    """None unless its verdict is one of those two."""
+    """None unless its verdict is `failed` or `incomplete`."""
     if job.verdict == "failed":
         return f"{job.error_code}: {job.error_detail}"
     if job.verdict != "incomplete":

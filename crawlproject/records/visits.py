@@ -97,6 +97,8 @@ class Outline(NamedTuple):
 
 
 class Visit(NamedTuple):
+    """The outcome of one request, as the store keeps it."""
+
     url: str
     outcome: Outcome
     # Whether it uses up one of `max_pages`.

@@ -23,6 +23,8 @@ _OUTSIDE_START_PATH = Skip("outside_start_path")
 
 
 class LinkRules:
+    """Applies `scope`, `include`, `exclude` and `keep`, and the checks for files, actions and traps."""
+
     def __init__(self, spec: JobSpec, spider_allows: Callable[[str], bool] | None = None) -> None:
         """`spider_allows` is given if the user's code sees the links. It judges URLs that are on no page."""
         self._spec = spec

@@ -93,6 +93,6 @@ def _needed_by_unfinished(database: Database, looked_at: set[str]) -> set[str]:
 
 
 def _baselines_for(database: Database, parameters_digest: str) -> set[str]:
-    """Whatever their credentials."""
+    """The ids of the baselines of jobs with these parameters, whatever their credentials."""
     like = ConfigFingerprints(database).latest_with(parameters_digest)
     return {each.id for job in like for each in next_baselines(database, job)}

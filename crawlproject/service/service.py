@@ -93,7 +93,7 @@ class Service:
         self._supervise(self.options.queue, runners, size)
 
     def start_schedules(self) -> None:
-        """And retention. Of all services, only a server does these."""
+        """Start firing schedules and applying retention. Only a server does this."""
         self._cron = CronScheduler(Database(self.home), self.options.retention_seconds)
         self._cron.start()
 

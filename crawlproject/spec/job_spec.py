@@ -69,6 +69,8 @@ warnings.filterwarnings("ignore", 'Field name "schema" in "JobSpec"')
 
 
 class JobSpec(BaseModel):
+    """A job's parameters, checked and frozen. Build it with `parse`, or with `stored` from the store."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
     url: Url | None = Field(None, description="The start page. example.com means https.")

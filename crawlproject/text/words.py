@@ -1,4 +1,4 @@
-"""Words in the forms in which they are compared."""
+"""A word without its accents, or in the singular."""
 
 from __future__ import annotations
 

@@ -22,7 +22,9 @@ SharedFiles = dict[str, asyncio.Task[FetchResult]]
 
 
 class AttachmentLoader:
-    """For one page. Its files do not count towards `max_pages`, as a rendered page's scripts do not.
+    """Fetches the attachments of one page.
+
+    They do not count towards `max_pages`, as a rendered page's scripts do not.
 
     `shared` has the last files that the job's pages asked for, since a site's pages link the same style sheets.
     """
@@ -87,7 +89,7 @@ class AttachmentLoader:
 
 
 def _is_worth_keeping(result: FetchResult) -> bool:
-    """A failure that may be transient is not, so the next page tries again."""
+    """Not a large file, nor a failure that may be transient, for which the next page tries again."""
     if isinstance(result, Cancelled) or len(result.body) > _LARGEST_SHARED_FILE:
         return False
     visit = result.visit

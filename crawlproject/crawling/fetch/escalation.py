@@ -38,7 +38,7 @@ class _Memory:
     probe_gap: int = 1
     until_probe: int = 0
     browser_failures_in_a_row: int = 0
-    # Pages that every exit was refused.
+    # Pages that were refused through every exit.
     refusals_in_a_row: int = 0
 
 

@@ -1,4 +1,4 @@
-"""Share each site among all the jobs on a store, so that together they ask of it no more than the keenest would."""
+"""Share each site among all the jobs on a store, so that together they keep to the highest concurrency among them."""
 
 from __future__ import annotations
 

@@ -34,7 +34,10 @@ class _Task(NamedTuple):
 
 
 class PageReader:
-    """A page that is read before the site's profile is known has to be parsed twice, so most are held until then."""
+    """Sends each response to a parser worker, with the job's orders for it.
+
+    A page that is read before the site's profile is known has to be parsed twice, so most are held until then.
+    """
 
     def __init__(
         self,

@@ -20,7 +20,10 @@ Loaded = asyncio.Future[RobotsRules | Visit]
 
 
 class Robots:
-    """`set_delay` is told the crawl delay of each origin."""
+    """Fetches and keeps the robots.txt rules of each origin.
+
+    `set_delay` is told the crawl delay of each origin.
+    """
 
     def __init__(self, fetcher: Fetcher, set_delay: Callable[[str, float], None]) -> None:
         self._fetcher = fetcher

@@ -25,6 +25,8 @@ class JobStoppedError(PageError):
 
 
 class ListingSteps:
+    """Tells the browser whether, and when, it may press a listing's pager once more."""
+
     def __init__(self, run: JobRun, fetch: Fetch, pace: Pace, robots: Robots) -> None:
         self._run = run
         self._fetch = fetch

@@ -23,7 +23,10 @@ _STAND_INS = 20
 
 
 class BaselineWatch:
-    """Pages must come in order. It reads their earlier data from the store, so any job can be the baseline."""
+    """Finds the fields that have collapsed since the baseline, and the pages that must give no row for it.
+
+    Pages must come in order. It reads their earlier data from the store, so any job can be the baseline.
+    """
 
     def __init__(self, database: Database, job: Job, declared: dict[str, Declared], accepted: Collection[str]) -> None:
         self.collapses: dict[str, Collapse] = {}

@@ -33,7 +33,10 @@ def has_field_health(job: Job, spec: JobSpec) -> bool:
 
 
 class FieldWatch:
-    """Pages must come in order, each once, with their finished data. `earlier` is from the job's previous run."""
+    """Gathers each field's fill rate, and decides which fields are broken.
+
+    Pages must come in order, each once, with their finished data. `earlier` is from the job's previous run.
+    """
 
     def __init__(self, parts: RunParts, earlier: Progress) -> None:
         database, job, spec = parts.database, parts.job, parts.spec

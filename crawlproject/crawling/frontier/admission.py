@@ -27,7 +27,7 @@ _LONGEST_DUPLICATE_CHAIN = 3
 
 
 class Admission:
-    """Holds each new URL against the job's rules and limits, and records why one is left out."""
+    """Checks each new URL against the job's rules and limits, and records why one is left out."""
 
     def __init__(
         self, spec: JobSpec, rules: LinkRules, url_states: UrlStates, versions: VersionFolders | None = None

@@ -31,7 +31,10 @@ class ReadPage(NamedTuple):
 
 
 class HeldPages:
-    """A held page's links are followed at once, and it counts as waiting until it has its verdict."""
+    """Holds the pages that may be another version, a compilation or a download of other pages.
+
+    A held page's links are followed at once, and it counts as waiting until it has its verdict.
+    """
 
     def __init__(self, spec: JobSpec, rules: LinkRules, url_states: UrlStates, is_focused: bool) -> None:
         self._rules = rules

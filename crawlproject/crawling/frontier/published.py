@@ -10,7 +10,10 @@ from crawlproject.store.spilling import SpillingDict
 
 
 class Published:
-    """They come before any page that recovers: in `max_items`, and as the original of a duplicate."""
+    """The pages that earlier runs of this job have published.
+
+    They come before any page that recovers: in `max_items`, and as the original of a duplicate.
+    """
 
     def __init__(
         self,

@@ -27,6 +27,8 @@ _DUPLICATE = Skip("duplicate_page")
 
 
 class EntryResolver:
+    """Decides whether a fetched URL is returned, navigation, skipped or failed, and admits its links."""
+
     def __init__(
         self,
         spec: JobSpec,

@@ -47,6 +47,8 @@ class InFlight(NamedTuple):
 
 
 class Routes:
+    """Finds where an entry's redirects end, or which fetch is needed to find out."""
+
     def __init__(self, spec: JobSpec, rules: LinkRules, budget: PageBudget, settled: SpillingDict[str, int]) -> None:
         self._is_fixed_list = spec.url is None
         self._rules = rules

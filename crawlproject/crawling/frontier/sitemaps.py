@@ -35,6 +35,8 @@ _OUTAGES = (
 
 
 class SitemapQueue:
+    """Hands out the sitemaps in batches, and notes in the job's progress how each was read."""
+
     def __init__(self, rules: LinkRules, progress: Progress, history: History | None = None) -> None:
         self._rules = rules
         self._history = history

@@ -72,7 +72,10 @@ def _unpickled(pickled: bytes) -> Any:
 
 
 class ParserPool:
-    """The first workers start at once, so that they load while the crawl does. More start when they fall behind."""
+    """The parser worker processes. One that dies is replaced, and costs at most the task that it was on.
+
+    The first workers start at once, so that they load while the crawl does. More start when they fall behind.
+    """
 
     def __init__(self, is_for_one_page: bool = False, is_kept: bool = False) -> None:
         self._is_kept = is_kept

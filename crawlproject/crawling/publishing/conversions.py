@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Conversions:
+    """Keeps the site profile with which pages are converted, and converts the pages that lack content."""
+
     def __init__(self, spec: JobSpec, pool: ParserPool, journal: Journal, results: Results) -> None:
         self._options = spec.content_options
         self._spec = spec

@@ -44,7 +44,10 @@ _RETRY_ALL = "To try again: crawlproject extract {job}"
 
 
 class DataStage:
-    """Rows must come in order. Most bring their data along, from the parse that found their links."""
+    """Finishes the extracted data of each page before its row is published.
+
+    Pages must come in order. Most bring their data along, from the parse that found their links.
+    """
 
     def __init__(
         self, database: Database, job: Job, spec: JobSpec, pool: ParserPool, model: LanguageModel | None

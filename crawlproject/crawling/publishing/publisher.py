@@ -41,7 +41,10 @@ class _Outgoing(NamedTuple):
 
 
 class Publisher:
-    """Pages must come one at a time, in order. A resumed job does not give the user's pipelines an item again."""
+    """Turns a settled page into its rows, stores them and writes them out.
+
+    Pages must come one at a time, in order. A resumed job does not give the user's pipelines an item again.
+    """
 
     def __init__(
         self,

@@ -10,7 +10,7 @@ from crawlproject.store.database import Database
 
 logger = logging.getLogger(__name__)
 
-# One is usual. More wear down the runs of an earlier release, without holding up this one for long.
+# One is usual. A few more work off the runs that an earlier release left, without holding up this job for long.
 _MOST_AT_ONCE = 3
 
 

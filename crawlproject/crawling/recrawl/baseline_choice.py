@@ -49,7 +49,7 @@ def settled_baseline(database: Database, job: Job, spec: JobSpec, conversions: C
 
 
 def history_of(database: Database, job: Job) -> StoredHistory | None:
-    """Also without `since`, the last like jobs tell a wall from a page."""
+    """What earlier jobs like this one found. It tells a wall from a page, so a job without `since` has it too."""
     earlier = with_predecessors(database, next(_baselines_before(database, job), None))
     if not earlier and not job.progress.compared_with:
         return None

@@ -115,7 +115,7 @@ class Comparison:
             self._baseline.drop(version for version in self._versions if version not in kept)
 
     def _held_back(self, keys: Set[str]) -> Set[str]:
-        """Too many at once are more likely the site's fault than its wish, unless the last run found them too."""
+        """Too many at once are more likely an outage than real removals, unless the last run found them too."""
         changes = self._progress.changes
         earlier_count = changes["changed"] + changes["unchanged"] + len(self._awaited)
         if self._spec.accept_removals or not is_mass_removal(len(keys), earlier_count):

@@ -66,7 +66,10 @@ class _Version:
 
 
 class TemplateStage:
-    """A page's sample is among the returned pages up to LOOK_AHEAD after it. It waits for no more than a full one."""
+    """Groups the returned pages by template, learns each template's rules, and extracts with them.
+
+    A page's sample is among the returned pages up to LOOK_AHEAD after it. It waits for no more than a full one.
+    """
 
     def __init__(self, parts: RunParts, known: KnownTemplates) -> None:
         # The pages up to this number have their data in the store.

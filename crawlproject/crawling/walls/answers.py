@@ -15,6 +15,8 @@ _MOST_DIFFERENT_WORDS = 16
 
 
 class Answer(NamedTuple):
+    """The response to a URL, reduced to what tells a page from a wall."""
+
     # Where it was sent instead. A redirect that keeps the page's name, as from /a to /a/, does not count.
     place: str | None = None
     is_temporary: bool = False

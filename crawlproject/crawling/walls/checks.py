@@ -31,6 +31,8 @@ class History(Protocol):
 
 
 class Checks:
+    """Makes the extra requests, and looks up what the same URLs gave in earlier jobs."""
+
     def __init__(self, rules: LinkRules, budget: PageBudget, history: History | None) -> None:
         self._rules = rules
         self._budget = budget

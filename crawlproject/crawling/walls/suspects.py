@@ -39,6 +39,8 @@ class Position(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Suspect:
+    """A URL whose answer may be a wall, a soft 404 or a sign-in form."""
+
     url: str
     # The record of the URL, and the record whose row stands or falls with it. They differ after a redirect.
     entry: Entry

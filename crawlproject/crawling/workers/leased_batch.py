@@ -19,7 +19,9 @@ _MOST_FOR_SPEED = 200
 
 
 class LeasedBatch:
-    """The hosts are dealt out among the workers, so that each has its connections and its pace in one place.
+    """Leases fetches from the job's table for one worker, and submits them to its fetcher.
+
+    The hosts are dealt out among the workers, so that each has its connections and its pace in one place.
 
     `on_result` gets the number of a fetch's row, and its result.
     """

@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 
 
 class WorkerRun(JobRun):
-    """It ends with the leader's run. Stopping it, or its failure, leaves the job to go on without it."""
+    """The run of an extra worker, which makes fetches for the job's leader.
+
+    It ends with the leader's run. Stopping it, or its failure, leaves the job to go on without it.
+    """
 
     owns_job = False
 

@@ -71,8 +71,9 @@ def learn_correction(
     schema: Schema,
     job_schema: Schema | None,
 ) -> Correction:
-    """For the last of the cells, which are of one column and template. Raises PageError if no rule gives them all.
+    """Learn the rule for the last cell. Raises PageError if no rule gives all the cells.
 
+    The cells are of one column and one template.
     `sample` has their pages and more of the template by URL, and `others` has pages of the site's other templates.
     """
     last, root = cells[-1], root_field(job_schema)
@@ -114,7 +115,7 @@ def _box(page: ParsedPage, number: int | None) -> Box | None:
 
 
 def _readings(record: Record, field: Field, text: str) -> Iterator[Any]:
-    """As the page writes values, as programs do, and as it stands."""
+    """The values that the text may mean: in the page's locale, in that of programs, and taken literally."""
     splits = ([part.strip() for part in re.split(mark, text) if part.strip()] for mark in ("\n", "[\n,;]"))
     for raw in splits if field.kind == "array" or field.item else [text]:
         for locale in (record.locale, record.locale.for_programs):

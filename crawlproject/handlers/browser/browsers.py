@@ -61,6 +61,8 @@ class _Instance:
 
 
 class Browsers:
+    """Renders pages in a pool of tabs, and replaces a browser that has crashed or served long enough."""
+
     def __init__(self, settings: Settings, spec: JobSpec, network: Network) -> None:
         self._spec = spec
         self._network = network

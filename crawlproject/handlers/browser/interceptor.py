@@ -61,6 +61,8 @@ class Navigation:
 
 
 class Interceptor:
+    """Lets each of a tab's requests go on, answers it or aborts it."""
+
     def __init__(self, cdp: CDPSession, frame: str, session: Session, limits: BodyLimits, shows_all: bool) -> None:
         self.cdp = cdp
         self._main_frame = frame

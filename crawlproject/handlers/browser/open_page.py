@@ -40,6 +40,8 @@ class MarkedCopy(NamedTuple):
 
 @dataclass(slots=True)
 class OpenPage:
+    """Calls the script that is injected into a loaded page, and waits for the page to settle."""
+
     page: Page
     cdp: CDPSession
     rendering: Rendering

@@ -32,6 +32,8 @@ class _UnusableError(StepError):
 
 
 class StepDriver:
+    """Runs the steps of `actions` or of a sign-in, such as a click or a fill."""
+
     def __init__(self, opened: OpenPage, gateway: Gateway) -> None:
         self.opened = opened
         self.page = opened.page

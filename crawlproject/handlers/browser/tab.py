@@ -37,6 +37,8 @@ _TRIES_FOR_FAILED_PARTS = 4
 
 
 class Tab:
+    """A browser tab that is reused from page to page."""
+
     def __init__(
         self, session: Session, page: Page, interceptor: Interceptor, spec: JobSpec, limits: BodyLimits
     ) -> None:

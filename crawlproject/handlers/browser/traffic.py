@@ -22,6 +22,8 @@ _BODY_SECONDS = 1.5
 
 
 class Traffic:
+    """Tracks a tab's requests in flight, and those that have failed."""
+
     def __init__(self, page: Page, shows_all: bool) -> None:
         self._kinds = _CONTENT_KINDS | _PICTURE_KINDS if shows_all else _CONTENT_KINDS
         self._site = ""

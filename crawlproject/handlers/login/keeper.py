@@ -24,7 +24,9 @@ _PILOT_SECONDS = 90
 
 
 class SessionKeeper:
-    """After a new sign-in, the page that called for it goes alone, as the pilot.
+    """Signs in, renews a session that has expired, and holds requests meanwhile.
+
+    After a new sign-in, the page that called for it goes alone, as the pilot.
 
     If that one is still shut out, the session is not to blame. So each sign-in settles a page, and they come to an end.
     """

@@ -40,7 +40,10 @@ def login_failed(cause: str) -> PageError:
 
 
 class Signer:
-    """`may_fetch` says whether robots.txt allows a URL, and `delay_at` gives the gap between its host's requests."""
+    """Signs in, and probes whether a session still holds.
+
+    `may_fetch` says whether robots.txt allows a URL, and `delay_at` gives the gap between its host's requests.
+    """
 
     def __init__(
         self,

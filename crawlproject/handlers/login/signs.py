@@ -30,6 +30,8 @@ _FAINT = ExpirySign("faint")
 
 
 class ExpirySigns:
+    """Reads a response for signs that the session has expired."""
+
     def __init__(self, spec: JobSpec) -> None:
         [login_url] = spec.login_urls
         self._login_place = _place_of(login_url)

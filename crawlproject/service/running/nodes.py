@@ -31,6 +31,8 @@ class _Process(NamedTuple):
 
 
 class Nodes:
+    """Starts each job on the least loaded scrapyd node, and reports when its process has ended."""
+
     def __init__(self, database: Database, queue: str, urls: Iterable[str], networks: list[str]) -> None:
         self._networks = networks
         self._database = database

@@ -21,7 +21,10 @@ ProcessState = Literal["pending", "running", "finished", "unknown"]
 
 
 class ScrapydNode:
-    """One that fails is left alone for a while. Its answers are None, or `unknown`, until then."""
+    """A client of one scrapyd node.
+
+    One that fails is left alone for a while. Its answers are None, or `unknown`, until then.
+    """
 
     def __init__(self, url: str) -> None:
         self._client = httpx2.Client(base_url=url, trust_env=False)

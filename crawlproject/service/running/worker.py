@@ -46,6 +46,8 @@ _COMPONENT_SETTINGS = ("EXTENSIONS", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWAR
 
 
 class Worker:
+    """Runs the jobs whose ids it is sent, and exits after one that broke or took much memory."""
+
     def __init__(self, process: AsyncCrawlerProcess, pool: ParserPool, networks: list[str] | None) -> None:
         self._process = process
         self._pool = pool

@@ -28,7 +28,7 @@ _LONGEST_ENTRY = 1000
 
 
 def is_field_list(text: str) -> bool:
-    """One bare name is none: it may as well be a mistyped file name, or a request."""
+    """A single bare name is no list: it may as well be a mistyped file name, or a request."""
     return _SIGN_OF_A_LIST.search(text.strip()) is not None and bool(listed_fields(text))
 
 

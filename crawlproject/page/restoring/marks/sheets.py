@@ -57,7 +57,10 @@ class StyleRule(NamedTuple):
 
 
 class Sheets:
-    """`missing` has the site's linked sheets that are not among the source's attachments."""
+    """The rules of a page's inline and linked style sheets.
+
+    `missing` has the site's linked sheets that are not among the source's attachments.
+    """
 
     def __init__(self, document: Document, source: Source) -> None:
         self._document = document
@@ -129,7 +132,7 @@ def _computed_style(text: str) -> Style:
 
 
 def _with_variables(style: Style, inherited: dict[str, str]) -> Style:
-    """Those of the element and of the root, which is where icon libraries and Tailwind set theirs."""
+    """Fill in the CSS variables of the element and of the root, where icon libraries and Tailwind set theirs."""
     own = style.get("self", {})
 
     def filled(value: str, box: dict[str, str]) -> str:
@@ -194,7 +197,7 @@ def _unnested(css: str) -> Iterator[str]:
 
 
 def _is_for_screen(queries: str) -> bool:
-    """For a desktop's. A query that asks for anything but its width does not hold."""
+    """Whether a media query holds on a desktop's screen. One that asks for anything but its width does not hold."""
 
     def if_unmet(limit: re.Match[str]) -> str:
         is_wider = float(limit[3]) * (1 if limit[4] == "px" else 16) <= _SCREEN_WIDTH
