@@ -17,9 +17,8 @@ def source_of(page: StoredPage) -> Source:
     assert page.response is not None
     _, headers, body, attachments = page.response
     header = Reply(200, headers, body).header
-    return Source(
-        page.row["url"], body, header("content-type"), offered_name(header("content-disposition")), attachments
-    )
+    file_name, is_rendered = offered_name(header("content-disposition")), page.row.get("fetched_with") == "browser"
+    return Source(page.row["url"], body, header("content-type"), file_name, attachments, is_rendered)
 
 
 def source_text(page: StoredPage) -> str | None:
