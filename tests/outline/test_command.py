@@ -125,3 +125,13 @@ def test_what_cannot_be_outlined_says_why(product, site, arguments, status, mess
     done = product.run("outline", *(str(each).format(url=site.url()) for each in arguments))
     assert (done.returncode, done.stdout) == (status, "")
     assert message in done.stderr
+
+
+def test_a_small_folder_after_thousands_of_urls_is_explored_and_all_are_counted(product, serve):
+    site = serve(fallback=lambda hit: page(hit.path) if hit.path.endswith(".html") and "no-" not in hit.path else None)
+    paths = [
+        f"/{name}/{name}{number}.html" for name, count in (("birds", 2100), ("fish", 9)) for number in range(count)
+    ]
+    site.routes |= {"/": page("Home"), "/sitemap.xml": sitemap(*map(site.url, paths))}
+    outline = outline_of(product, site.url(), "--max-pages", 6)
+    assert [(each["pages"], each["kind"]) for each in outline["sections"]] == [(2100, "page"), (9, "page")]

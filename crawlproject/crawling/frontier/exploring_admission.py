@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from crawlproject.spec.job_spec import JobSpec
 
 _MOST_SITEMAP_BATCHES, _MOST_SITEMAP_URLS = 10, 100_000
+_MOST_OF_A_FAMILY = 2000
 
 
 class ExploringAdmission(Admission):
@@ -33,6 +35,7 @@ class ExploringAdmission(Admission):
         self._held: dict[str, Entry] = {}
         self._exploration = Exploration(self._outline, lambda node: node.key in self._held)
         self._sitemap_batches = self._sitemap_urls = 0
+        self._listed: Counter[tuple[object, ...]] = Counter()
         self._has_unread_sitemaps = False
 
     def wants(self, page: Entry, outline: Outline) -> bool:
@@ -46,7 +49,7 @@ class ExploringAdmission(Admission):
         taken = urls[: _MOST_SITEMAP_URLS - self._sitemap_urls]
         self._sitemap_urls += len(taken)
         self._has_unread_sitemaps |= len(taken) < len(urls)
-        self._exploration.consider(self._outline.add_sitemap(taken))
+        self._exploration.consider(self._outline.add_sitemap(filter(self._is_in_sample, taken)))
         return super().from_listing(listing_url, taken)
 
     def sure_links(self, page: Entry, outline: Outline) -> list[Entry]:
@@ -64,13 +67,19 @@ class ExploringAdmission(Admission):
             self._has_unread_sitemaps |= any(entry.parent_url for entry in entries)
         if nodes := self._exploration.next_pages():
             return [self._held.pop(node.key) for node in nodes]
-        # Those that the outline took for another spelling of a page, and then those that may be a trap.
+        # Those that the outline left out or took for another spelling of a page, and then those that may be a trap.
         rest, self._held = list(self._held.values()), {}
         return rest or self.next_suspects()
 
     def report(self, progress: Progress, is_finished: bool) -> None:
         if self._has_unread_sitemaps:
             progress.notes.append(f"Only the first {self._sitemap_urls:,} URLs of the site's sitemaps were read.")
+
+    def _is_in_sample(self, url: str) -> bool:
+        """A few pages are chosen here, so the first URLs at one depth of a folder stand for the rest."""
+        folders = url.partition("?")[0].rstrip("/").split("/")[:-1]
+        self._listed[family := (len(folders), *folders[:4])] += 1
+        return self._listed[family] <= _MOST_OF_A_FAMILY
 
     def _admit(self, entry: Entry) -> bool:
         if super()._admit(entry):
