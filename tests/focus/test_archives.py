@@ -74,3 +74,68 @@ def test_one_page_does_not_bring_its_folders_front_page():
         "/basics/glossary": page("Glossary", f"<p>Terms.</p>{PROSE}"),
     }
     assert SteeredRun(site, "Glossary").paths == ["/basics/glossary"]
+
+
+def test_an_empty_link_over_a_long_card_leads_to_its_post():
+    card = "<article><h2>{0}</h2>{1}<a aria-label='post link to {0}' href='{0}'></a></article>"
+    entries = "".join(card.format(path, PROSE * (1 + number % 2)) for number, path in enumerate(POSTS[:9]))
+    site = posts() | {"/": page("Log", PROSE, "<a href='/sailing'>Sailing</a>"), "/sailing": page("Sailing", entries)}
+    assert set(SteeredRun(site, "Each sailing post").paths) == set(POSTS[:9])
+
+
+def test_a_footer_is_no_part_of_the_last_heading_above_it():
+    links = "".join(f"<a href='/{name}'>{name}</a>" for name in ("jobs", "press", "returns"))
+    site = posts() | {f"/{name}": page(name, PROSE) for name in ("jobs", "press", "returns")}
+    site["/"] = page("Shop", f"<h2>Telescopes</h2><div>{cards(POSTS[:5])}</div><footer>{links}</footer>")
+    run = SteeredRun(site, "Telescopes")
+    assert set(run.paths) == set(POSTS[:5])
+    assert all(each["source"] != "menu" for each in run.progress.sections)
+
+
+def test_a_schedules_days_group_its_talks():
+    days = {"Monday": [f"/talks/{number}" for number in range(12)]}
+    days["Tuesday"] = [f"/talks/{number}" for number in range(12, 24)]
+    row = "<tr><td><a href='{0}'>On {1}</a></td></tr><tr><td>{2}</td></tr>"
+    tables = (
+        f"<table><thead><tr><th>{day}</th></tr></thead><tbody>"
+        + "".join(row.format(path, word(int(path[7:])), PROSE) for path in own)
+        + "</tbody></table>"
+        for day, own in days.items()
+    )
+    site = {path: page(path, f"<p>{path}</p>{PROSE}") for own in days.values() for path in own}
+    site |= {"/": page("Meeting", PROSE, "<a href='/plan'>Talks</a>"), "/plan": page("Talks", "".join(tables))}
+    assert set(SteeredRun(site, "Each Tuesday talk").paths) == set(days["Tuesday"])
+
+
+def archives():
+    months = {f"/2009/0{1 + number}/": POSTS[3 * number : 3 * number + 3] for number in range(5)}
+    tags = {f"/tags/{word(number)}/": POSTS[number::4] for number in range(4)}
+    menu = "".join(f"<a href='{path}'>{path.strip('/').rpartition('/')[2]}</a>" for path in (*months, *tags))
+    site = posts() | {path: page(path, cards(own), menu) for path, own in (months | tags).items()}
+    site["/2009/05/"] += "<div class='pager'><a href='/2009/05/page/2/'>Next</a></div>"
+    return site | {"/2009/05/page/2/": page("May", cards(POSTS[15:]), menu), "/": page("Log", cards(POSTS[:4]), menu)}
+
+
+@pytest.mark.parametrize(
+    ("instruction", "start"),
+    [("The archive page for each month, with its next pages", "/2009/"), ("The listing page for each tag", "/tags/")],
+)
+def test_a_family_of_listings_is_returned_whole(instruction, start):
+    site = archives()
+    assert set(SteeredRun(site, instruction).paths) == {path for path in site if path.startswith(start)}
+
+
+def test_a_heading_names_the_links_after_its_description():
+    parts = {"Plotting": POSTS[:9], "Datasets": POSTS[9:]}
+    boxes = (
+        f"<div><h2>{name}</h2><p>{'These come with the package. ' * 4}</p></div>"
+        f"<div><ul>{''.join(f'<li><a href={path}>{path[1:-1]}</a></li>' for path in own)}</ul></div>"
+        for name, own in parts.items()
+    )
+    assert set(SteeredRun(posts() | {"/": page("Index", "".join(boxes))}, "Datasets").paths) == set(POSTS[9:])
+
+
+def test_words_that_the_site_joins_are_found():
+    jobs = {f"/jobs/{('frontend', 'backend')[number % 2]}-{word(number)}": number for number in range(10)}
+    site = {path: page(path[6:], f"<p>{path}</p>{PROSE}") for path in jobs} | {"/": page("Jobs", cards(jobs))}
+    assert set(SteeredRun(site, "Front-end jobs").paths) == {path for path in jobs if "front" in path}

@@ -184,6 +184,7 @@ def test_api_reference_is_the_reference_and_not_a_guide_to_an_api():
         ("/docs/", "latest version only", "/docs/"),
         ("/docs/", "docs for version 2.x", "/docs/2.x/"),
         ("/docs/1.4.0/", "the 2.x manual", "/docs/2.x/"),
+        ("/docs/", "docs for version 7", "/docs/"),
     ],
 )
 def test_an_instruction_chooses_a_version(start, instruction, folder):
@@ -195,7 +196,9 @@ def test_an_instruction_chooses_a_version(start, instruction, folder):
             path: html("Intro", f"<p>{name}</p>{PROSE}", menu),
             f"{path}install": html("Install", f"<p>{name}</p>", menu),
         }
-    assert set(SteeredRun(site, instruction, start).paths) == {folder, f"{folder}install"}
+    run = SteeredRun(site, instruction, start)
+    assert set(run.paths) == {folder, f"{folder}install"}
+    assert ("shows no version" in run.notes) == ("7" in instruction)
 
 
 def test_links_in_the_footers_of_cards_lead_to_items():

@@ -41,6 +41,7 @@ from crawlproject.focus.instructions.queries import describe
         ("Products over $500k and up to $1.25 million", '"products"; priced above 500000 and at most 1250000'),
         ("Products $50 or less", '"products"; priced at most 50'),
         ("Products (priced $10-$20)", '"products"; priced at least 10 and at most 20'),
+        ("Productos que cuesten más de 20 euros", '"productos"; priced above 20'),
         ("Products cheaper than 50", '"products"; priced below 50'),
         ("Jobs paying more than $100k a year", '"jobs"; priced above 100000'),
         ("Products between 200 and 300k €", '"products"; priced at least 200000 and at most 300000'),

@@ -29,13 +29,20 @@ class ScriptedModel:
 
 
 def test_the_embedding_model_finds_the_sites_words_and_resume_hears_the_same(monkeypatch):
-    instruction, stored = "Watering pipes", {}
+    instruction, stored = "Blades", {}
     assert SteeredRun(shop(), instruction).paths == []
     monkeypatch.delenv(SETTING)
     run = SteeredRun(shop(), instruction, stored=stored)
-    assert set(run.paths) == {path for path in shop() if path.startswith("/p/ho")}
+    assert set(run.paths) == {path for path in shop() if path.startswith("/p/kn")}
     monkeypatch.setenv(SETTING, "none")
     assert SteeredRun(shop(), instruction, stored=stored).paths == run.paths
+
+
+@pytest.mark.parametrize("instruction", ["Dentists", "Pages about knitting"])
+def test_a_loose_likeness_of_meaning_returns_nothing(monkeypatch, instruction):
+    monkeypatch.delenv(SETTING)
+    site = {path.replace("/news", "/docs"): body.replace("/news", "/docs") for path, body in magazine().items()}
+    assert SteeredRun(site, instruction).paths == []
 
 
 def test_no_model_is_loaded_for_words_that_the_site_uses():

@@ -32,8 +32,9 @@ _BOUNDS = {
 _BOUND = "|".join(bound.pattern for bound in _BOUNDS.values())
 _COSTS = (
     r"(?:that |which |with an? |whose )?(?:cost(?:s|ing)?|priced?(?: at| is| of)?|pay(?:s|ing)?|salary(?: is| of)?)"
+    r"|(?:que |qui )?(?:cuest[ae]n?|cust[ae]m?|co[uû]t(?:e|ent|ant))"
 )
-_COSTING = rf"(?:{_COSTS}\s+)?"
+_COSTING = rf"(?:(?:{_COSTS})\s+)?"
 _NEGATION = r"(?:but )?(?:not?|nothing|except|excluding|skip|nicht|pas)\s+(?:(?:those|the ones|any|anything)\s+)?"
 _PERIOD = r"(?:(?:\s*/\s*|\s+(?:per|an?|pro)\s+)(?:hour|day|night|week|month|year|annum|monat|jahr)\b)?"
 # The patterns see a text in which each amount of money is blanked out with this private-use character.
@@ -48,7 +49,7 @@ _LIMITS = [
         rf"{_LOWEST}\s*(?:to|bis|[-–])\s*{_PRICE}",
         rf"(?P<negation>{_NEGATION})?{_COSTING}(?P<bound>(?!or |and )(?:{_BOUND}))\s+{_PRICE}",
         rf"{_PRICE}\s+(?=or |and )(?P<bound>{_BOUND})\b",
-        rf"(?:{_COSTS}\s+|(?=cheaper|more expensive))(?P<bound>{_BOUND})\s+{_BARE_AMOUNT}",
+        rf"(?:(?:{_COSTS})\s+|(?=cheaper|more expensive))(?P<bound>{_BOUND})\s+{_BARE_AMOUNT}",
     )
 ]
 # "iPhone 15 - $500" is no range.

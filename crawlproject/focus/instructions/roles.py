@@ -79,8 +79,9 @@ def _qualifies_another_kind(token: Token, after: list[Token]) -> bool:
 
 def _says_where_items_are(tokens: list[Token], previous: str, after: list[Token]) -> bool:
     """As in "books in the travel category", but not "book categories" or "category pages"."""
-    request = takewhile(lambda each: each.role != "except", tokens)
-    names_items = any(each.role in ("item", "each") for each in request)
+    request = list(takewhile(lambda each: each.role != "except", tokens))
+    names_listings = any(each.name == "listing" and each.text not in _ONE_LIST for each in request)
+    names_items = not names_listings and any(each.role in ("item", "each") for each in request)
     return names_items and previous != "item" and not any(each.role in ("pages", "listing") for each in after[:3])
 
 

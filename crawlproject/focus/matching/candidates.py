@@ -6,17 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
 from math import log
+from statistics import fmean
 from typing import NamedTuple
 
-from crawlproject.focus.matching.constraints import may_be_one_page, may_choose_from, may_filter, may_take_whole
+from crawlproject.focus.matching.constraints import may_choose_from, may_filter, may_take_whole
 from crawlproject.focus.matching.eligibility import overreaching
-from crawlproject.focus.matching.evidence import is_addressed_as_listing
+from crawlproject.focus.matching.listing_families import listing_families
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.page_features import Contrast
 from crawlproject.focus.matching.scorer import Features
 from crawlproject.focus.matching.section_features import SiteView, pages_of
 from crawlproject.focus.matching.start_listing import start_listing
 from crawlproject.site.outline.nodes import Node, Section, sample_of
+from crawlproject.text.stems import spelled_words
 
 _COMPARED = (
     "covers",
@@ -28,6 +30,7 @@ _COMPARED = (
     "forecast: best chance",
 )
 _BY_NAME, _BY_PAGES, _BY_SIZE, _SINGLE_PAGES = 16, 8, 6, 6
+_LONGEST_FILE_NAME = 5
 
 
 class Candidate(NamedTuple):
@@ -45,6 +48,7 @@ class Candidate(NamedTuple):
 def groups_of(matcher: Matcher) -> list[Section]:
     """The sections of several pages that the query's language and version allow."""
     groups = (each for each in matcher.sections if len(each.members) > 1 and each.source != "page")
+    groups = (each for each in groups if each.source != "prefix" or not _is_named_by_headlines(each))
     allowed = (
         each for each in groups if any(map(matcher.may_open, sample_of(each.members, 6))) or each.source == "site"
     )
@@ -53,6 +57,11 @@ def groups_of(matcher: Matcher) -> list[Section]:
     for each in allowed:
         distinct.setdefault((*each.own_names, frozenset(each.members)) if each.source == "menu" else each, each)
     return list(distinct.values())
+
+
+def _is_named_by_headlines(section: Section) -> bool:
+    """Posts whose addresses begin with the same word have nothing else in common."""
+    return fmean(len(spelled_words(node.address.name)) for node in sample_of(section.members, 8)) > _LONGEST_FILE_NAME
 
 
 def shortlist(matcher: Matcher) -> list[Section]:
@@ -93,8 +102,7 @@ def candidates_for(matcher: Matcher) -> list[Candidate]:
     # What listings are said to be "by", as a colour or a brand, is in the name of none.
     may_describe = matcher.wants_listings and not view.unknown_words & matcher.mask(is_topic=True)
     matcher.required = matcher.in_any_text or (0 if may_mean_entries or may_describe else view.unknown_words)
-    if matcher.wants_listings and not may_be_one_page(matcher):
-        sections = _families_of_listings(matcher, sections) or sections
+    sections = listing_families(matcher, groups_of(matcher)) or sections
     if not matcher.wanted & ~matcher.spent & ~matcher.mask(kind="documentation") & ~matcher.mask(is_vague=True):
         sections = [each for each in sections if each.source != "page"]
     by_pages: dict[frozenset[Node], list[tuple[Section, list[Node]]]] = defaultdict(list)
@@ -102,12 +110,27 @@ def candidates_for(matcher: Matcher) -> list[Candidate]:
         if pages := pages_of(matcher, section):
             by_pages[frozenset(pages) - {section.head} or frozenset(pages)].append((section, pages))
     candidates = [each for alike in by_pages.values() for each in _candidates(matcher, view, alike)]
+    if matcher.is_plain and not matcher.wants_listings:
+        complete = [
+            each for each in candidates if each.features["holds every alternative"] or _is_one_of_several(matcher, each)
+        ]
+        asked = matcher.wanted & ~matcher.mask(kind="documentation")
+        candidates = complete or [each for each in candidates if each.accounted & asked]
     candidates = _the_category(matcher, candidates) or _the_widest(matcher, candidates) or candidates
     for name in _COMPARED:
         best = max((each.features.get(name, 0) for each in candidates), default=0)
         for each in candidates:
             each.features[f"{name}, against the best"] = each.features.get(name, 0) - best
     return candidates
+
+
+def _is_one_of_several(matcher: Matcher, candidate: Candidate) -> bool:
+    """Whether the first alternative names it. The others may only describe that, as in "staff and guests"."""
+    hit, first = matcher.of_section(candidate.section)[0], matcher.alternatives[:1]
+    is_named = any(hit.concepts & each & matcher.subject for each in first) and hit.explained > 0.99
+    return (
+        len(matcher.alternatives) > 1 and is_named and not candidate.is_filtered and candidate.section.source != "page"
+    )
 
 
 def _the_category(matcher: Matcher, candidates: list[Candidate]) -> list[Candidate]:
@@ -131,17 +154,6 @@ def _the_widest(matcher: Matcher, candidates: list[Candidate]) -> list[Candidate
     others = matcher.wanted & ~matcher.in_any_text & ~matcher.spent & ~matcher.mask(kind="documentation")
     named = [each for each in candidates if each.accounted & others and not each.accounted & matcher.in_any_text]
     return named or [each for each in candidates if each.section.source == "site"]
-
-
-def _families_of_listings(matcher: Matcher, sections: list[Section]) -> list[Section]:
-    """The folders and templates that are named so, or are addressed as listings."""
-    families = [each for each in sections if each.source in ("folder", "template")]
-    named = [each for each in families if matcher.of_section(each)[0].concepts & matcher.wanted]
-    if named or any(matcher.of_section(each)[1] & matcher.wanted for each in sections):
-        return named
-    return [
-        each for each in families if all(is_addressed_as_listing(node.address) for node in sample_of(each.members, 8))
-    ]
 
 
 def _candidates(matcher: Matcher, view: SiteView, alike: list[tuple[Section, list[Node]]]) -> Iterator[Candidate]:

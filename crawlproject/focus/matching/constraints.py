@@ -7,7 +7,7 @@ from operator import or_
 from statistics import fmean
 
 from crawlproject.focus.matching.matcher import Matcher
-from crawlproject.focus.matching.page_features import SAME_SUBJECT
+from crawlproject.focus.matching.page_features import SURELY_THE_SUBJECT
 from crawlproject.focus.matching.scorer import Features
 from crawlproject.site.outline.nodes import Node, Section
 from crawlproject.text.lexicon import WORDS
@@ -23,8 +23,7 @@ def may_choose_from(matcher: Matcher, section: Section, pages: list[Node], accou
     if _is_teaser(matcher, section):
         return False
     is_in_the_part = features["covers its part"] or section.source == "page"
-    has_all = features["holds every alternative"] or not matcher.is_plain
-    return bool(is_in_the_part and has_all) and not _lacks_the_kind(matcher, pages, accounted)
+    return bool(is_in_the_part) and not _lacks_the_kind(matcher, pages, accounted)
 
 
 def may_be_one_page(matcher: Matcher) -> bool:
@@ -57,13 +56,15 @@ def may_take_whole(matcher: Matcher, pages: list[Node], accounted: int, features
     subject = matcher.subject & matcher.wanted & ~matcher.spent
     is_topic = matcher.is_plain and subject and not subject & ~matcher.mask(is_topic=True) and not matcher.wants_items
     if matcher.required:
-        return not matcher.in_any_text and features["near the subject"] * 50 >= SAME_SUBJECT
+        return not matcher.in_any_text and features["near the subject"] * 50 >= SURELY_THE_SUBJECT
     if is_topic and features["site: pages named"] and features["holds the named pages"] < 0.7:
         return False
-    if subject.bit_count() != 1 or subject & accounted or not matcher.wanted & ~subject & ~matcher.spent:
+    left = subject & ~accounted
+    is_one_thing = subject == left or len(matcher.alternatives) == 1
+    if left.bit_count() != 1 or not is_one_thing or not matcher.wanted & ~left & ~matcher.spent:
         return True
     evidence = map(matcher.known_evidence, pages)
-    return not 0.1 < fmean(bool((each.named | each.exactly_filed) & subject) for each in evidence) < 0.6
+    return not 0.1 < fmean(bool((each.named | each.exactly_filed) & left) for each in evidence) < 0.6
 
 
 def _lacks_the_kind(matcher: Matcher, pages: list[Node], accounted: int) -> bool:

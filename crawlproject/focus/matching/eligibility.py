@@ -71,7 +71,7 @@ def _is_no_such_item(matcher: Matcher, section: Section, node: Node, traits: fro
     """A section may also hold pages such as "About", and unless it is named after the kind, other kinds."""
     if not matcher.item_kinds - {"documentation"} or "of the kind" in traits:
         return False
-    if "housekeeping" in traits and len(matcher.alternatives) == 1:
+    if "a collection" in traits or ("housekeeping" in traits and len(matcher.alternatives) == 1):
         return True
     if matcher.of_section(section)[1]:
         return False

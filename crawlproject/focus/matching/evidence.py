@@ -54,6 +54,7 @@ def traits_of(node: Node, item_kinds: set[str], is_read: bool) -> frozenset[str]
         "a card": link.place == "card",
         "among items": siblings > 2 and listings * 4 < siblings,
         "a listing": kind == "listing",
+        "a collection": page is not None and "CollectionPage" in page.types,
         "lists cards": page is not None and page.is_listing and page.has_cards,
         "lists dates or prices": page is not None
         and any(_is_dated_or_priced(each.link.surroundings) for each in node.entries[:3]),

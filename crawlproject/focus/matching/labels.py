@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from crawlproject.focus.instructions.queries import Concept
@@ -49,6 +50,11 @@ class LabelMatcher:
                     self._phrases.setdefault(stems[0], []).append((stems, 1 << number, text in (concept.text, joined)))
             self._loose += [(joined, stem(joined), 1 << number)] if joined.isalpha() and joined < "\u3040" else []
             self._loose += [(joined, joined, 1 << number)] if concept.kind == "version" else []
+        for number, (first, second) in enumerate(pairwise(concepts)):
+            # A label may join what the query writes apart, as in "frontend".
+            joined = first.text + second.text
+            if first.alternative == second.alternative and joined.isascii() and joined.isalpha():
+                self._phrases.setdefault(stem(joined), []).append(((stem(joined),), 3 << number, True))
         self._numbered = {each.numbering: 1 << number for number, each in enumerate(concepts) if each.numbering}
         # The concepts whose synonyms do not count.
         self.literal_only = 0

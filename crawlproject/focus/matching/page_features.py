@@ -16,9 +16,9 @@ WANTED = 0.36
 _UNLIKELY, _LIKELY, _SURE = 0.1, 0.5, 0.9
 _ROUNDING = 2
 # The similarity at which a name is taken to be on the subject.
-SAME_SUBJECT = 42
-# And that at which it may stand for a topic that the site never names.
-_SURELY_THE_SUBJECT = 48
+_SAME_SUBJECT = 42
+# And that at which it may stand for a word that the site never uses. "Dentists" and "docs" have 47.
+SURELY_THE_SUBJECT = 52
 
 _TRAITS = ("unread", "an entry", "in a menu", "short")
 _CUES = ("each", "page", "pages", "all", "no listings")
@@ -133,10 +133,9 @@ class Contrast:
         matcher = self._matcher
         found = evidence.named | evidence.filed | evidence.mentioned | evidence.in_text
         nearest = max(evidence.nearness.subject, evidence.filed_nearness.subject)
-        is_near = nearest >= max(SAME_SUBJECT - _ROUNDING, 0.85 * max(self._nearest, self._nearest_filed))
+        is_near = nearest >= max(_SAME_SUBJECT - _ROUNDING, 0.85 * max(self._nearest, self._nearest_filed))
         if required := matcher.required:
-            is_near &= nearest >= _SURELY_THE_SUBJECT or not (matcher.wants_items or matcher.mask(is_topic=True))
-            is_near &= not matcher.in_any_text
+            is_near &= nearest >= SURELY_THE_SUBJECT and not matcher.in_any_text
             has_words = any(each & required and not each & required & ~found for each in matcher.alternatives)
             return (_SURE, _SURE) if has_words or is_near else (0.01, 0.01)
         if not matcher.is_plain or self.summary["best cover"] < 0.9 or self.summary["share with all words"] > 0.8:

@@ -16,7 +16,7 @@ from crawlproject.focus.models.questions import ModelQuestion
 from crawlproject.focus.policy.probes import Probes
 from crawlproject.focus.policy.selection import Selection, rank_sections
 from crawlproject.focus.policy.survey import Survey
-from crawlproject.site.outline.hubs import hub_score
+from crawlproject.site.outline.hubs import hub_score, link_kind
 from crawlproject.site.outline.nodes import Node, Section
 
 # The chance at which a page is worth reading to see.
@@ -29,6 +29,7 @@ _MOST_READ_FOR_TEXT = 100
 _GROWTH = 1.3
 _MOST_CHOICES = 3
 _MOST_IN_DOUBT = 12
+_PROVEN_TEMPLATE = 2
 
 
 class Harvest:
@@ -71,9 +72,21 @@ class Harvest:
         for node in outline.site.members:
             node.is_lead |= node.kind == "listing" and self._names_a_part(node)
         chosen = self.consider(None, list(outline.site.members))
-        for parent, count in Counter(node.found_on for node in self._in_scope).items():
-            if parent and parent not in self._in_scope and count >= _SAMPLE_SIZE:
+        # Each talk may lead to only one speaker, so pages of one kind count together.
+        parents = [node.found_on for node in self._in_scope if node.found_on and node.found_on not in self._in_scope]
+        found = Counter(map(link_kind, parents))
+        for parent in dict.fromkeys(parents):
+            if found[link_kind(parent)] >= _SAMPLE_SIZE:
                 self._probes.reward(parent)
+        # Those of their template may stand in other listings too.
+        fruitful = dict.fromkeys(
+            parent.template
+            for parent in parents
+            if found[link_kind(parent)] >= _SAMPLE_SIZE and parent.kind != "listing"
+        )
+        for node in (node for each in fruitful if each for node in each.members if not node.is_opened):
+            if self._matcher.may_open(node):
+                self._probes.offer(node, self._probe_score(node) + _PROVEN_TEMPLATE)
         return opened([head for head in heads if not head.is_opened and self._matcher.may_open(head)]) + chosen
 
     def wants(self, node: Node) -> bool:

@@ -16,12 +16,13 @@ from crawlproject.site.outline.outline import Outline
 _PASSED_OVER = 4
 _KINDS_REPORTED, _KINDS_NAMED = 30, 6
 _EXAMPLES = 6
+_VERSIONS_NAMED = 8
 
 
 def report_outcome(policy: CrawlPolicy, progress: Progress, is_finished: bool) -> None:
     progress.kinds = _kinds_of_link(policy.outline)[:_KINDS_REPORTED]
     progress.sections = [section for each in policy.harvests for section in _sections(each.selection)]
-    progress.notes += policy.notes
+    progress.notes += [*policy.notes, *_missing_versions(policy)]
     failing = [each.selection.matcher.query.describe() for each in policy.harvests if not each.found]
     if not is_finished or not failing or not progress.returned + progress.navigation:
         return
@@ -33,6 +34,17 @@ def report_outcome(policy: CrawlPolicy, progress: Progress, is_finished: bool) -
         "Could not tell which pages the instruction means: none that was read matches it. Use the site's own words, or "
         f"choose from `crawlproject outline` with keep. Kinds of link seen:{seen or ' none'}"
     )
+
+
+def _missing_versions(policy: CrawlPolicy) -> Iterator[str]:
+    """The pages without a version may be of the one that was asked for, so they are returned, but not silently."""
+    editions = policy.outline.editions
+    known = ", ".join(list(dict.fromkeys(editions.versions()))[:_VERSIONS_NAMED])
+    returned = [node for node in policy.outline.site.members if node.is_returned] if known else []
+    for version in dict.fromkeys(each for query in policy.queries for each in query.versions or ()):
+        is_named = any(version.removesuffix(".x") in name for node in returned for name in node.names)
+        if returned and not is_named and not editions.has_version(version):
+            yield f"The site shows no version {version}, so the pages are of its current one. Its versions: {known}."
 
 
 def _sections(selection: Selection) -> Iterator[dict[str, Any]]:

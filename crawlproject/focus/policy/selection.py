@@ -11,6 +11,7 @@ from typing import NamedTuple
 from crawlproject.focus.matching.candidates import Candidate, candidates_for
 from crawlproject.focus.matching.conditions import meets_conditions
 from crawlproject.focus.matching.eligibility import is_eligible
+from crawlproject.focus.matching.listing_families import listing_families
 from crawlproject.focus.matching.matcher import EXACT, Matcher
 from crawlproject.focus.matching.page_features import Contrast
 from crawlproject.focus.matching.scorer import section_score
@@ -45,11 +46,23 @@ def rank_sections(matcher: Matcher) -> tuple[list[Choice], list[Choice]]:
     )
     # Pages that show the words prove themselves, and a start listing is the user's own choice.
     is_safe = matcher.required or start_listing(matcher) or not matcher.wanted & matcher.subject
+    is_safe = is_safe or listing_families(matcher, [each.section for each in candidates])
     is_well_named = ranked and ranked[0].candidate.features.get("interest", 0) >= _WELL_NAMED
     if not ranked or not (is_safe or is_well_named or max(scores) > _LEAST_SCORE):
         return [], ranked
     count = sum(choice.chance >= _LEAST_SHARE_OF_BEST * ranked[0].chance for choice in ranked[:_MOST_CHOICES])
-    return ranked[:count], ranked[count:]
+    return _one_reading_each(ranked[:count]), ranked[count:]
+
+
+def _one_reading_each(choices: list[Choice]) -> list[Choice]:
+    """Where a part of a section is likelier than the whole, the whole must not bring in the rest with its votes."""
+    likeliest = {each.candidate.section: each.candidate for each in reversed(choices)}
+    chances: dict[tuple[Section, bool], Choice] = {}
+    for candidate, chance in choices:
+        own = likeliest[candidate.section] if likeliest[candidate.section].is_filtered else candidate
+        known = chances.get(key := (own.section, own.is_filtered), Choice(own, 0))
+        chances[key] = Choice(own, known.chance + chance)
+    return list(chances.values())
 
 
 def named_parts(matcher: Matcher) -> list[Matcher]:
@@ -115,6 +128,8 @@ class Selection:
         return sum(each.chance for each in self.choices if each.candidate.section in sections)
 
     def _sections_of(self, node: Node) -> dict[Section, None]:
+        if node.first_page and self.matcher.wants_listings:
+            return node.sections | node.first_page.sections
         return node.enclosing() if any(section.nests for section in (*self.sections, *self.unwanted)) else node.sections
 
     def chance(self, node: Node) -> float:

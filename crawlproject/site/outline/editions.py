@@ -58,10 +58,13 @@ class Editions:
             self._versioned.setdefault(above, False)
 
     def has_version(self, version: str) -> bool:
-        """A folder beside the start page's own version needs no twin."""
+        return any(is_version(folder, version) for folder in self.versions())
+
+    def versions(self) -> list[str]:
+        """The names of their folders. A folder beside the start page's own version needs no twin."""
         index = _version_index(self._start)
         places = [*self._versioned, *([] if index is None else [self._start[:index]])]
-        return any(is_version(folder, version) for above in places for folder in self._folders[above])
+        return [folder for above in places for folder in self._folders[above]]
 
     def admits(self, node: Node, languages: Iterable[str], versions: Iterable[str] | None) -> bool:
         """With no language or version named, those of the start page are meant. None for `versions` admits all."""

@@ -25,6 +25,7 @@ _PAGED = re.compile(r"pag|seite|offset|[?&](?:p|start)=")
 _MOST_SECTIONS = 32
 _MOST_MENTIONS = 60
 _ENTRIES_KEPT = 8
+_LONG_LIST = 20
 _PAGES_THAT_SHOW_A_LAYOUT = 5
 
 
@@ -90,8 +91,10 @@ class Outline:
         known = {target: link for target, link in zip(targets, links.values(), strict=True) if target}
         self._take_listing(node, page, known)
         self._take_parent(node, page, known)
+        # As a conference's schedule has, among much other text.
+        has_long_list = sum(link.is_main for link in known.values()) >= _LONG_LIST
         for group in page.groups:
-            self._take_group(node, group, targets, known)
+            self._take_group(node, group, targets, known, has_long_list)
         return self._take_changes()
 
     def add_sitemap(self, urls: Iterable[str]) -> list[Node]:
@@ -256,7 +259,12 @@ class Outline:
         self._join(self._listing_of(parent, is_nested=True), node)
 
     def _take_group(
-        self, node: Node, group: LinkGroup, targets: list[Node | None], links: dict[Node, LinkFacts]
+        self,
+        node: Node,
+        group: LinkGroup,
+        targets: list[Node | None],
+        links: dict[Node, LinkFacts],
+        has_long_list: bool,
     ) -> None:
         members = [target for number in group.links if (target := targets[number])]
         head = None if group.head is None else targets[group.head]
@@ -269,7 +277,7 @@ class Outline:
         if _is_no_caption(node, group, head, len(members) / max(1, len(links))):
             return
         if not group.is_menu:
-            lists_pages = node.entries or node is self.start
+            lists_pages = node.entries or node is self.start or has_long_list
             members = [member for member in members if lists_pages and links[member].place != "prose"]
         # A caption over nearly all of a page's links is no part's name.
         if len(members) + bool(head) < 2 or (len(members) > 0.8 * len(links) and len(group.captions) == 1):

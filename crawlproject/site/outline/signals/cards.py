@@ -85,7 +85,7 @@ def _in_groups(page: ParsedPage, links: dict[Element, str], positions: Positions
 
 def prominence(anchor: Element, positions: Positions) -> int:
     """0 for a link that is no heading, title or picture."""
-    if anchor.closest(ANY_HEADING) or anchor.select_one(ANY_HEADING):
+    if anchor.closest(ANY_HEADING) or anchor.select_one(ANY_HEADING) or is_overlay(anchor):
         return _HEADLINE
     parent = anchor.parent
     classes = f"{anchor.attr('class')} {parent.attr('class') if isinstance(parent, Element) else ''}"
@@ -96,6 +96,19 @@ def prominence(anchor: Element, positions: Positions) -> int:
         tile and not anchor.closest("p") and _is_short(tile, positions) and tile.select_one("img")
     )
     return _PICTURE if has_picture else 0
+
+
+def is_overlay(anchor: Element) -> bool:
+    """Whether it is an empty link that a style sheet stretches over its card, whose heading has no link."""
+    card = anchor.parent
+    if (
+        not isinstance(card, Element)
+        or card.tag not in ("article", "li")
+        or anchor.select_one("*")
+        or anchor.text.strip()
+    ):
+        return False
+    return (heading := card.select_one(ANY_HEADING)) is not None and heading.select_one("a") is None
 
 
 def _is_short(box: Element, positions: Positions) -> bool:

@@ -25,7 +25,7 @@ _LISTS = ("ul", "ol", "dl", "dd")
 
 def link_groups(anchors: dict[Element, str], links: list[str], positions: Positions) -> list[LinkGroup]:
     """A group has the links under its caption at any depth."""
-    captions, numbers = _Captions(anchors, positions.title), {url: number for number, url in enumerate(links)}
+    captions, numbers = _Captions(anchors, positions), {url: number for number, url in enumerate(links)}
     groups: dict[tuple[tuple[Caption, ...], bool], dict[int, None]] = {}
     for anchor, url in anchors.items():
         path, is_menu = captions.above(anchor), positions.position(anchor).is_boilerplate
@@ -39,8 +39,9 @@ def link_groups(anchors: dict[Element, str], links: list[str], positions: Positi
 
 
 class _Captions:
-    def __init__(self, anchors: dict[Element, str], title: Element | None) -> None:
-        self._title = title
+    def __init__(self, anchors: dict[Element, str], positions: Positions) -> None:
+        self._positions = positions
+        self._around_title = {positions.title, *positions.title.ancestors} if positions.title is not None else set()
         # For each element that holds links: the URL of its first, and whether it holds others.
         self._held: dict[Node, tuple[str, bool]] = {}
         for anchor, url in anchors.items():
@@ -67,27 +68,38 @@ class _Captions:
         """A heading or label covers what follows it. A link covers only the list right after it."""
         ranked: list[tuple[int, Caption]] = []
         link_before: Caption | None = None
+        follows_caption = False
         for child in parent.children:
             url, has_several = self._held.get(child, ("", False))
             text = "" if has_several else _short_text(child)
-            rank = _heading_rank(child) if text else None
-            is_caption = bool(rank or (text and not url and not _is_current_entry(child)))
-            if is_caption:
+            heading = _first_heading(child)
+            # The headline of a list's first card is not the list's.
+            is_own = heading is not None and not (has_several and heading in self._held)
+            rank = int(heading.tag[1]) if heading is not None and is_own else None
+            if heading is not None and not url:
+                # A description may follow it in the same box.
+                text = _short_text(heading)
+            is_caption = bool(text and (rank or not (url or _is_current_entry(child))))
+            if is_caption or rank:
                 ranked = [each for each in ranked if each[0] < (rank or _LABEL_RANK)]
             if url:
-                own = [caption for _, caption in ranked]
+                # A sidebar or a footer is no part of what the last heading of the content is about.
+                is_apart = not follows_caption and self._starts_boilerplate(child)
+                own = [] if is_apart else [caption for _, caption in ranked]
                 if link_before and _is_sublist(child, has_several):
                     own.append(link_before)
                 # Some menus show a caption twice, for wide screens and for narrow ones.
                 new = (caption for caption in own if not outer or caption[0] != outer[-1][0])
                 self._paths[child] = (*outer, *new)[:_DEEPEST]
-            if is_caption and not self._is_title(child):
+            if is_caption and child not in self._around_title:
                 ranked.append((rank or _LABEL_RANK, (text, url)))
             if text or url:
+                follows_caption = is_caption
                 link_before = (text, url) if text and not is_caption else None
 
-    def _is_title(self, node: Node) -> bool:
-        return self._title is not None and self._title in (node, *([] if isinstance(node, Text) else node.children))
+    def _starts_boilerplate(self, node: Node) -> bool:
+        positions = self._positions
+        return isinstance(node, Element) and positions.position(node).is_boilerplate and node in positions.boilerplate
 
 
 def _short_text(node: Node) -> str:
@@ -105,11 +117,14 @@ def _is_current_entry(node: Node) -> bool:
     return node.select_one("a[href^='#']") is not None or bool(_CURRENT.search(node.attr("class") or ""))
 
 
-def _heading_rank(node: Node) -> int | None:
+def _first_heading(node: Node) -> Element | None:
+    """The node, or the heading that its text begins with. In a short text, any heading."""
     if not isinstance(node, Element):
         return None
     heading = node if node.tag in HEADINGS else node.select_one(ANY_HEADING)
-    return int(heading.tag[1]) if heading is not None else None
+    if heading is None or next(iter(_strings(heading)), "") == next(iter(_strings(node)), ""):
+        return heading
+    return heading if _short_text(node) else None
 
 
 def _is_sublist(node: Node, has_several: bool) -> bool:

@@ -19,7 +19,7 @@ from crawlproject.site.outline.addresses import (
     without_page_number,
 )
 from crawlproject.site.outline.facts import PLACE_RANKS, LinkFacts, Place, has_pager
-from crawlproject.site.outline.signals.cards import boxes_around, linked_cards, prominence
+from crawlproject.site.outline.signals.cards import boxes_around, is_overlay, linked_cards, prominence
 from crawlproject.site.outline.signals.positions import Positions
 from crawlproject.text.lexicon import WORDS
 from crawlproject.urls import page_url, routed_url, split
@@ -125,7 +125,7 @@ class LinkPlaces:
             # Its text names a passage, not the page. In an index, that is still a hint.
             return LinkFacts("prose", f"{position.spot:x}", text if place == "list" else "")
         heading = anchor.heading if entry is not None else ""
-        if place == "card" and entry is not None and not prominence(element, self._positions):
+        if place == "card" and entry is not None and (is_overlay(element) or not prominence(element, self._positions)):
             # A link such as "read more" does not name its page.
             text = next(iter((entry.select_one(ANY_HEADING) or entry).stripped_strings), "")[:200]
             heading = "" if heading == text else heading
