@@ -17,7 +17,7 @@ from crawlproject.markdown.joining import GAP, Piece, join_small
 from crawlproject.markdown.plain_text import plain_text
 from crawlproject.markdown.splitting import MarkdownBlock, read_blocks, split_to_size
 from crawlproject.page.tags import HEADINGS
-from crawlproject.records.content import PAGE_ATTRIBUTE, Chunk, ContentOptions, Section, text_hash
+from crawlproject.records.content import PAGE_ATTRIBUTE, Chunk, ContentOptions, MarkdownSection, text_hash
 from crawlproject.text.formatting import one_line
 from crawlproject.urls import fragment_of, route_of
 
@@ -37,7 +37,7 @@ class Heading(NamedTuple):
 class Division(NamedTuple):
     """A page's Markdown before and after its small sections are joined."""
 
-    sections: list[Section]
+    sections: list[MarkdownSection]
     chunks: list[Chunk]
 
 
@@ -117,7 +117,7 @@ def divide(
     address = url.partition("#")[0]
     page_url = url if is_routed else address
     pieces: list[Piece] = []
-    sections: list[Section] = []
+    sections: list[MarkdownSection] = []
     for section in _sections(pages.items() if pages else [(None, markdown)], headings):
         anchors = (heading.anchor for heading in reversed(section.path) if heading.anchor)
         anchor = next((anchor for anchor in anchors if len(anchor) <= MAX_HEADING_LENGTH), None)
@@ -137,7 +137,7 @@ def divide(
 
 def make_sections(
     markdown: str, headings: Iterable[Heading], url: str, size: int = ContentOptions().chunk_size
-) -> list[Section]:
+) -> list[MarkdownSection]:
     """Of any Markdown, such as a pipeline's. A heading that is not among `headings` has the anchor of its parent."""
     return divide(markdown.replace("\r\n", "\n"), headings, url, size, is_routed=bool(route_of(url))).sections
 
@@ -188,7 +188,7 @@ def _letters_of(heading: str) -> str:
     return _SIGNS.sub("", _IMAGES.sub("", _TARGETS.sub("]", heading)))
 
 
-def _chunks_of(sections: list[Section], runs: list[range], page_url: str) -> list[Chunk]:
+def _chunks_of(sections: list[MarkdownSection], runs: list[range], page_url: str) -> list[Chunk]:
     """Gives each section its `chunk_id`. A bare heading that is in no chunk gets the next one's, or the last's."""
     seen: Counter[str] = Counter()
     chunks: list[Chunk] = []
@@ -208,7 +208,7 @@ def _chunks_of(sections: list[Section], runs: list[range], page_url: str) -> lis
     return chunks
 
 
-def _shared_headings(parts: list[Section]) -> list[str]:
+def _shared_headings(parts: list[MarkdownSection]) -> list[str]:
     steps = zip(*(part["headings"] for part in parts), strict=False)
     return [step[0] for step in takewhile(lambda step: len(set(step)) == 1, steps)]
 

@@ -65,7 +65,7 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
-class Section(TypedDict):
+class MarkdownSection(TypedDict):
     """The Markdown from one heading to the next, or a part of that if it is longer than a chunk."""
 
     text: str

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crawlproject.records.content import NO_CONTENT_LEFT
 from crawlproject.records.jobs import START_ERRORS, Job, UrlRecord
+from crawlproject.records.row_splitting import NO_RECORDS
 from crawlproject.records.shortfall import broken_clause, problem_of
 from crawlproject.records.visits import SITEMAP_OVER_LIMIT
 from crawlproject.report.field_health import field_notes
@@ -170,7 +171,7 @@ def _why_so_little(job: Job, results: Results) -> str:
         return f"{opening} The site has no sitemap; leave out sitemap=only to follow links."
     if job.parameters.get("keep") and progress.navigation > 1:
         return f"{opening} {progress.navigation:,} pages were read that keep does not match; widen keep."
-    if count := results.reason_counts("skipped").get("no_records"):
+    if count := results.reason_counts("skipped").get(NO_RECORDS):
         return f"{opening} No record was found on {counted(count, 'page')}; check the schema, or give selectors."
     if NO_CONTENT_LEFT in results.reason_counts("skipped"):
         return f"{opening} For more: {REASONS[NO_CONTENT_LEFT].remedy}."

@@ -9,6 +9,7 @@ from crawlproject.records.jobs import START_ERRORS, Job
 from crawlproject.report.advice import advice_for
 from crawlproject.report.comparison import first_checked
 from crawlproject.report.field_health import field_lines
+from crawlproject.spec.parameter_groups import WHAT_TO_EXTRACT
 from crawlproject.store.database import Database
 from crawlproject.store.pages.results import Results
 from crawlproject.text.formatting import counted, iso_time
@@ -99,7 +100,7 @@ def _listed(counts: dict[str, int]) -> str:
 
 
 def _extracts(job: Job) -> bool:
-    return any(job.parameters.get(name) for name in ("schema", "selectors", "examples", "prompt"))
+    return any(job.parameters.get(name) for name in WHAT_TO_EXTRACT)
 
 
 def _recrawl_lines(job: Job, results: Results) -> list[str]:

@@ -38,7 +38,7 @@ class Explanation:
 
 def explain(job: Job, results: Results, text: str) -> Explanation:
     """`text` is a URL, or a path on the start page's site."""
-    answer = _fate(job, results, text.strip())
+    answer = _explain_state(job, results, text.strip())
     if job.source and answer.record is None:
         return _in_source(job, results, text, answer)
     url = answer.record.url if answer.record else answer.url
@@ -64,7 +64,7 @@ def _in_source(job: Job, results: Results, text: str, own: Explanation) -> Expla
     return replace(answer, explanation=f"{opening} There:\n{answer.explanation}")
 
 
-def _fate(job: Job, results: Results, text: str) -> Explanation:
+def _explain_state(job: Job, results: Results, text: str) -> Explanation:
     spec = JobSpec.stored(job.parameters)
     rules = LinkRules(spec)
     start_url = job.progress.start_url or job.url

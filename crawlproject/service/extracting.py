@@ -24,7 +24,7 @@ from crawlproject.spec.arguments import with_files_read
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.spec.json_schema import check_only
 from crawlproject.spec.one_page import NO_ADDRESS, one_page_spec
-from crawlproject.spec.parameter_groups import CONTENT_PARAMETERS, DATA_PARAMETERS
+from crawlproject.spec.parameter_groups import CONTENT_PARAMETERS, DATA_PARAMETERS, WHAT_TO_EXTRACT
 from crawlproject.store.database import Database, data_folder
 from crawlproject.store.extractors import ready_extractors
 from crawlproject.store.jobs.extractions import Extractions
@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from crawlproject.site.templates import Template
 
 AGAIN_PARAMETERS = (*DATA_PARAMETERS, *CONTENT_PARAMETERS, "rows", "webhook", "idempotency_key")
-_WHAT_TO_EXTRACT = ("schema", "selectors", "examples", "prompt")
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +120,7 @@ def create_extraction_job(
     spec = _extraction_spec(source, changes)
     endpoint_of(spec, os.environ)
     submission = submission or Submission("extract")
-    if corrections_of(source) and not any(name in changes for name in _WHAT_TO_EXTRACT):
+    if corrections_of(source) and not any(name in changes for name in WHAT_TO_EXTRACT):
         inherited = {CORRECTIONS: source.submission.annotations[CORRECTIONS]}
         submission = replace(submission, annotations=inherited | submission.annotations)
     examples = _stored_examples(results, source, spec)
@@ -153,7 +152,7 @@ def _stored_examples(results: Results, source: Job, spec: JobSpec) -> dict[str, 
 
 def _extraction_spec(source: Job, changes: dict[str, Any]) -> JobSpec:
     """It has the source's `rows`, unless the new fields rule those out."""
-    has_own_request = any(name in changes for name in _WHAT_TO_EXTRACT)
+    has_own_request = any(name in changes for name in WHAT_TO_EXTRACT)
     kept = ("url", "urls", *CONTENT_PARAMETERS, *(() if has_own_request else DATA_PARAMETERS))
     inherited = {name: value for name, value in source.parameters.items() if name in kept}
     rows = source.parameters.get("rows", "pages")
@@ -220,7 +219,7 @@ def _stored_template(database: Database, job: Job, url: str, capture: Capture) -
 
 def with_something_to_extract(parameters: dict[str, Any]) -> dict[str, Any]:
     """Adds `schema: auto` unless a schema, selectors, examples or a prompt is given."""
-    is_given = any(parameters.get(name) not in (None, []) for name in _WHAT_TO_EXTRACT)
+    is_given = any(parameters.get(name) not in (None, []) for name in WHAT_TO_EXTRACT)
     return parameters if is_given else parameters | {"schema": AUTO}
 
 

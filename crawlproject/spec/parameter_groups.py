@@ -16,3 +16,5 @@ ONE_PAGE_PARAMETERS = (
     *FETCH_PARAMETERS,
     *SECRET_PARAMETERS,
 )
+# Each of these says what to extract.
+WHAT_TO_EXTRACT = ("schema", "selectors", "examples", "prompt")

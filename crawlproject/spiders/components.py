@@ -52,7 +52,8 @@ _BASES: dict[str, dict[str, Any]] = {
         "crawlproject.extensions.progress.ProgressExtension": 0,
     },
 }
-_STAND_INS = {"sh_scrapy.extension.HubstorageExtension": "crawlproject.extensions.zyte.ZyteItems"}
+# Ours, in the place of a platform's components.
+_REPLACEMENTS = {"sh_scrapy.extension.HubstorageExtension": "crawlproject.extensions.zyte.ZyteItems"}
 # These join Scrapy's and the user's.
 _ADDITIONS = {
     "DOWNLOAD_HANDLERS_BY_NAME": {
@@ -86,7 +87,7 @@ def install_components(settings: BaseSettings) -> None:
         stock = getattr(default_settings, name)
         others = {} if name.startswith("SPIDER") else settings.getdict(name)
         components = {
-            _STAND_INS.get(path, path): value for path, value in others.items() if path not in stock
+            _REPLACEMENTS.get(path, path): value for path, value in others.items() if path not in stock
         } | components
         # Each entry has the lowest priority, as Scrapy's own have, so that the user's win over them.
         settings.set(name, BaseSettings(components, "default"), "cmdline")

@@ -16,9 +16,9 @@ from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database
 
 _OURS = "crawlproject.spiders.site"
-# In Scrapy, 0 means no limit.
 # Subclasses had arguments of these names before the job did, and keep them.
 _LATER_PARAMETERS = {"login", "actions"}
+# In Scrapy, 0 means no limit.
 _LIMITS = {
     "DEPTH_LIMIT": "depth",
     "CLOSESPIDER_PAGECOUNT": "max_pages",

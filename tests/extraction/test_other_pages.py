@@ -177,7 +177,8 @@ def test_broken_pages_give_plain_json(extract, html):
         {"name": "string", "price": "number", "sku": "string", "brand": {}, "items": [{"a": "string"}]},
         {"duration_hours": "number"},
     ):
-        json.dumps(extract(html, schema).data, allow_nan=False, ensure_ascii=False).encode()
+        data = extract(html, schema).data
+        assert json.loads(json.dumps(data, allow_nan=False, ensure_ascii=False).encode()) == data
 
 
 def test_a_company_page_with_no_markup(extract):

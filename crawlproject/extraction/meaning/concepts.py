@@ -13,7 +13,7 @@ from crawlproject.text.phrases import phrase
 
 
 @dataclass(frozen=True, slots=True)
-class Concept:
+class FieldConcept:
     """A common field, such as a price or an author: its names, and where markup declares it."""
 
     name: str = ""
@@ -27,8 +27,8 @@ class Concept:
     is_matched_whole: bool = False
 
 
-def _concept(name: str, entry: dict[str, Any]) -> Concept:
-    return Concept(
+def _concept(name: str, entry: dict[str, Any]) -> FieldConcept:
+    return FieldConcept(
         name,
         tuple(dict.fromkeys(key_of(phrase(synonym)) for synonym in entry["names"].split(",") if synonym)),
         tuple(entry.get("paths", "").split()),
@@ -41,7 +41,7 @@ def _concept(name: str, entry: dict[str, Any]) -> Concept:
     )
 
 
-UNKNOWN = Concept()
+UNKNOWN = FieldConcept()
 _ENTRIES = tomllib.loads((files(__package__) / "concepts.toml").read_text(encoding="utf-8"))
 _OTHERS = [_concept("", {"names": line}).keys for line in _ENTRIES.pop("others")["names"].strip().splitlines()]
 SHAPES = {name: _concept("", {"names": "", "looks": looks}) for name, looks in _ENTRIES.pop("shapes").items()}

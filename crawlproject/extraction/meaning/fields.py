@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 import orjson
 
-from crawlproject.extraction.meaning.concepts import BY_KEY, CONCEPTS, SHAPES, SYNONYMS, UNKNOWN, Concept
+from crawlproject.extraction.meaning.concepts import BY_KEY, CONCEPTS, SHAPES, SYNONYMS, UNKNOWN, FieldConcept
 from crawlproject.extraction.values import URL_FORMATS, Schema, alternatives, item_schema
 from crawlproject.extraction.wording import key_of
 from crawlproject.text.phrases import phrase, word_set
@@ -50,7 +50,7 @@ _ROLES |= {"title": "name", "old_price": "old price", "minutes": "number", "phon
 _ROLES |= {"date": "other date"}
 _OWN_DATES = ("published", "date", "start")
 _LENGTHS = ("width", "height", "depth", "length", "size", "diameter", "thickness")
-_LINK = Concept(form="url")
+_LINK = FieldConcept(form="url")
 _BEFORE_DISCOUNT = re.compile(r"\b(?:before (?:any )?(?:discount|sale)|(?:struck|crossed) (?:out|through))")
 _NEGATED = re.compile(r"\b(?:not|never|ignore|rather than|instead of)\b.*")
 _NAME_OF = re.compile(r"(?:the )?(?:full )?name of (?:the |this |a |its )?(\w+)")
@@ -65,7 +65,7 @@ class Field:
     schema: Schema
     kind: str
     """The JSON type, or "" if any will do."""
-    concept: Concept = UNKNOWN
+    concept: FieldConcept = UNKNOWN
     own_keys: tuple[str, ...] = ()
     """What the schema itself calls the field."""
     keys: tuple[str, ...] = ()
@@ -219,7 +219,7 @@ def _described(schema: Schema) -> list[str]:
     return phrases
 
 
-def _concept(phrases: list[str], schema: Schema, kind: str) -> Concept:
+def _concept(phrases: list[str], schema: Schema, kind: str) -> FieldConcept:
     concept = next((BY_KEY[key] for key in map(key_of, phrases) if key in BY_KEY), UNKNOWN)
     if concept.name == "price" and _BEFORE_DISCOUNT.search(_NEGATED.sub("", phrase(str(schema.get("description"))))):
         return CONCEPTS["old_price"]
