@@ -1,8 +1,9 @@
 """Measure what each run of a recrawl adds to the store, on 500 pages of the PostgreSQL manual.
 
 The site answers in one of four ways: with ETags; without; and without, with a token or a time in each page that is new
-for each request. The first runs are left out, as the store also holds the latest one whole. PostgreSQL is vacuumed
-after each run, as autovacuum would do in an hour. At the end, the rows of the second run are compared with its output.
+for each request. The first runs are left out, as the store also holds the latest one whole, and PostgreSQL's free
+space takes that long to settle. It is vacuumed after each run, as autovacuum would do in an hour. At the end, the rows
+of the second run are compared with its output.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ from crawlproject.store.pages.results import Results
 from tests.support.postgres import Cluster
 
 PAGES = 500
-FIRST_RUNS = 4
+FIRST_RUNS = 10
 RUNS_A_YEAR = 24 * 365
 KINDS = ("etag", "plain", "token", "time")
 
@@ -81,7 +82,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.growth", description=__doc__)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--stores", nargs="+", choices=("sqlite", "postgres"), default=("sqlite", "postgres"))
-    parser.add_argument("--runs", type=int, default=12, help="measured runs (default: 12)")
+    parser.add_argument("--runs", type=int, default=30, help="measured runs (default: 30)")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
@@ -122,7 +123,8 @@ def size_of(home: Path, url: str | None) -> int:
         return sum(file.stat().st_size for file in home.glob("crawlproject.db*"))
     with Database(home, url) as database:
         database.vacuum()
-        return int(database.value("SELECT pg_database_size(current_database())"))
+        # Without the catalogue, whose statistics grow once, whenever autovacuum first gathers them.
+        return int(database.value("SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables"))
 
 
 if __name__ == "__main__":
