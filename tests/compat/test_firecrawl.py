@@ -96,10 +96,10 @@ def test_the_watcher_replays_a_job_that_has_ended(client, site, server):
     assert (events[-1][1].data, events[-1][1].completed) == (job.data, 2)
 
     address = f"{server.url.replace('http', 'ws')}/v2/crawl/{job.id}"
-    with connect(address, subprotocols=[server.key], proxy=None) as socket:
+    with connect(address, subprotocols=[server.key]) as socket:
         assert [json.loads(message)["type"] for message in socket] == ["catchup", "document", "document", "done"]
     with pytest.raises(InvalidStatus, match="403"):
-        connect(address, proxy=None)
+        connect(address)
 
 
 def test_a_failed_crawl(client, site):
