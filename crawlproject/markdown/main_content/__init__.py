@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from turbohtml import Document, Element, Node
 
 from crawlproject.markdown.cleaning import settle_labels
-from crawlproject.markdown.main_content.labels.captions import find_captions, restore_captions
+from crawlproject.markdown.cleaning.edits import CAPTION
+from crawlproject.markdown.main_content.labels.captions import pair_captions, restore_captions
 from crawlproject.markdown.main_content.labels.constants import find_labels, learn_labels
 from crawlproject.markdown.main_content.labels.removal import remove_labels
 from crawlproject.markdown.main_content.labels.trails import find_trails, learn_trails
@@ -27,7 +28,7 @@ def learn_profile(sample: Iterable[Document]) -> SiteProfile:
         settle_labels(document)
     bodies = [readable_body(document) for document in documents]
     if profile := learn_site(bodies):
-        profile["trails"] = learn_trails(documents)
+        profile["trails"] = learn_trails(bodies)
         for document in documents:
             _select(document, profile)
         profile["labels"] = learn_labels(bodies)
@@ -44,8 +45,10 @@ def select_content(document: Document, profile: SiteProfile | None) -> Node:
 
 def _select(document: Document, profile: SiteProfile) -> tuple[Element, bool]:
     """The body, and whether the profile's rules covered the page."""
+    # Before the tree changes, after which a search of the document would have to index it anew.
+    marked = document.select(f"p[{CAPTION}]")
     body = readable_body(document)
-    captions, trails = find_captions(document), find_trails(document, profile.get("trails", ()))
+    captions, trails = pair_captions(marked), find_trails(body, profile.get("trails", ()))
     fits_sample = bool(profile) and apply_rules(body, profile["template"], profile["cleared"])
     if not fits_sample:
         apply_classifier(body, shipped_classifier(), profile.get("repeats", ()))

@@ -26,10 +26,12 @@ def _is_content(gap: Gap, verdicts: Verdicts) -> bool:
     if role & MANUAL:
         return True
     borders_content = True in verdicts.kept[max(0, gap.position - 1) : gap.position + 1]
+    if not (borders_content or role & MAIN or gap.position in verdicts.core):
+        return False
     link = gap.picture.closest("a[href]")
     target = link.attr("href") if link else None
     if target and not _ENLARGEMENT.search(target):
         # A teaser goes with the text beside it. A link to a home page is a logo.
         is_logo = _HOME_PAGE.fullmatch(target) and gap.position <= verdicts.core.start
         return borders_content and not is_logo
-    return borders_content or bool(role & MAIN) or gap.position in verdicts.core
+    return True

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
-from crawlproject.markdown.cleaning.edits import CAPTION
 from crawlproject.page.tree import element_just_after
 
 
-def find_captions(document: Document) -> list[tuple[Element, Element]]:
+def pair_captions(captions: list[Element]) -> list[tuple[Element, Element]]:
     """Each caption that stands before what it names, with that."""
-    pairs = ((caption, element_just_after(caption)) for caption in document.select(f"p[{CAPTION}]"))
+    pairs = ((caption, element_just_after(caption)) for caption in captions)
     return [(caption, named) for caption, named in pairs if named and named.text.strip()]
 
 

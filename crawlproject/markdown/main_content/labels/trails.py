@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element, Text
 
 from crawlproject.markdown.main_content.profile.repeats import FEWEST_PAGES
 from crawlproject.page.tags import ANY_HEADING
@@ -18,12 +18,12 @@ _SEPARATORS = ("›", "»", ">", "/")
 _DIRECTION = re.compile(r"\b(?:previous|next) page\b", re.IGNORECASE)
 
 
-def find_trails(document: Document, known: Collection[str] = ()) -> list[Element]:
+def find_trails(body: Element, known: Collection[str] = ()) -> list[Element]:
     """Those that stand just before the title, or last in a box around it.
 
     A trail of one item has no shape. `known` has the classes of the site's other trails, which it shares.
     """
-    title = document.select_one("h1")
+    title = body.select_one("h1")
     found = []
     for box in lineage(title, _LEVELS_SEARCHED + 1):
         if (before := element_just_before(box)) and (_is_breadcrumb(before) or _is_known(before, known)):
@@ -34,9 +34,9 @@ def find_trails(document: Document, known: Collection[str] = ()) -> list[Element
     return found
 
 
-def learn_trails(documents: Iterable[Document]) -> list[str]:
+def learn_trails(bodies: Iterable[Element]) -> list[str]:
     """The classes of the trails that several pages have."""
-    counts = Counter(name for each in documents for name in {trail.attr("class") for trail in find_trails(each)})
+    counts = Counter(name for each in bodies for name in {trail.attr("class") for trail in find_trails(each)})
     return sorted(name for name, count in counts.items() if name and count >= FEWEST_PAGES)
 
 

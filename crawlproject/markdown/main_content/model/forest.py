@@ -9,47 +9,50 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import exp
 from struct import unpack
-from typing import NamedTuple
 
-
-class Tree(NamedTuple):
-    """`questions` are indexes into the forest's. The answer to question `n` is bit `n` of the leaf's number."""
-
-    questions: list[int]
-    leaves: bytes
+_DEPTH = 8
+# The number of a question that gets a no for every block.
+_NEVER = -1
 
 
 class Forest:
-    """A block's log-odds are `offset` plus `scale` times the sum of its leaves. Holds 257 trees at most."""
+    """A block's log-odds are `offset` plus `scale` times the sum of its leaves. Holds 257 trees at most.
+
+    A tree is its questions and its leaves. The answer to question `n` is bit `n` of the leaf's number.
+    """
 
     def __init__(self, trees: Sequence[tuple[list[tuple[str, int]], str]], scale: float, offset: float) -> None:
+        self._features = {name for questions, _ in trees for name, _ in questions}
         # Each asks whether a feature is above a threshold. Many trees ask the same, so it is answered once.
         self._questions: dict[tuple[str, int], int] = {}
-        self._trees = [
-            Tree(
-                [self._questions.setdefault((name, limit), len(self._questions)) for name, limit in questions],
-                bytes.fromhex(leaves).ljust(256, b"\0"),
-            )
-            for questions, leaves in trees
-        ]
+        self._trees = [self._deepened(questions, bytes.fromhex(leaves)) for questions, leaves in trees]
         self._scale = scale
         self._offset = offset
 
+    def _deepened(self, questions: list[tuple[str, int]], leaves: bytes) -> tuple[list[int], bytes]:
+        """With one depth for all trees, running one takes no loop."""
+        missing = _DEPTH - len(questions)
+        spread = bytearray(2**_DEPTH)
+        spread[:: 2**missing] = leaves
+        numbers = [self._questions.setdefault((name, limit), len(self._questions)) for name, limit in questions]
+        return [_NEVER] * missing + numbers, bytes(spread)
+
     def probabilities(self, columns: Mapping[str, bytes], count: int) -> list[float]:
         """Each block's probability of being content. Features must be under 128."""
-        vectors = {name: int.from_bytes(column) for name, column in columns.items()}
-        ones = int.from_bytes(b"\1" * count)
+        vector = int.from_bytes
+        vectors = {name: vector(columns[name]) for name in self._features}
+        ones = vector(b"\1" * count)
         top_bits = ones << 7
         # Adding 127 less the threshold carries into a byte's top bit just when the byte is above the threshold.
-        carries = [ones * (127 - threshold) for threshold in range(128)]
-        masks = [(vectors[feature] + carries[threshold]) & top_bits for feature, threshold in self._questions]
-        low_bytes = int.from_bytes(b"\0\xff" * count)
+        carries = list(range(ones * 127, -1, -ones))
+        yes = [(vectors[feature] + carries[threshold]) & top_bits for feature, threshold in self._questions]
+        yes.append(0)
+        low_bytes = vector(b"\0\xff" * count)
         total = low_total = 0
-        for questions, leaves in self._trees:
-            answers = 0
-            for question in questions:
-                answers = answers >> 1 | masks[question]
-            values = int.from_bytes((answers >> 8 - len(questions)).to_bytes(count).translate(leaves))
+        for (a, b, c, d, e, f, g, h), leaves in self._trees:
+            answers = (((yes[a] >> 1 | yes[b]) >> 1 | yes[c]) >> 1 | yes[d]) >> 1 | yes[e]
+            answers = ((answers >> 1 | yes[f]) >> 1 | yes[g]) >> 1 | yes[h]
+            values = vector(answers.to_bytes(count).translate(leaves))
             total += values
             low_total += values & low_bytes
         # Sums outgrow a byte, so every other block is summed apart, which leaves two bytes for each.

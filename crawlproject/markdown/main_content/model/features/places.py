@@ -53,7 +53,8 @@ def place_columns(segments: Segments, guesses: Guesses, place_roles: list[int], 
         "worst_name": levels(worst_names),
         "path_gap": levels([paths[home] - paths[body] for home in counts]),
     }
-    rows = dict(zip(counts, map(bytes, zip(*per_place.values(), strict=True)), strict=True))
+    by_feature = b"".join(per_place.values())
+    rows = {home: by_feature[index :: len(counts)] for index, home in enumerate(counts)}
     table = b"".join([rows[home] for home in homes])
     columns = {name: table[offset :: len(per_place)] for offset, name in enumerate(per_place)}
     columns["page_body_share"] = bytes([int(TOP * goods[body] / page_good)]) * len(homes)
