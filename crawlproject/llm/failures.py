@@ -22,15 +22,15 @@ _FLAGGED = re.compile(r"content[_ ](?:filter|policy)|moderation|flagged|guardrai
 FORMAT_FAULT = re.compile(r"response_format|json.?schema|grammar", re.IGNORECASE)
 
 # How long a failure is worth waiting out: a busy server recovers, and a faulty one may fail on this question alone.
-Outlook = Literal["final", "doubtful", "faulty", "busy"]
+RetryClass = Literal["final", "doubtful", "faulty", "busy"]
 
 
 class RequestFailure(ModelError):
     """A request that got no completion. `complaint` is all that the server said, if another request may suit it."""
 
-    def __init__(self, code: str, detail: str, outlook: Outlook = "final", complaint: str = "") -> None:
+    def __init__(self, code: str, detail: str, retry_class: RetryClass = "final", complaint: str = "") -> None:
         super().__init__(code, detail)
-        self.outlook = outlook
+        self.retry_class = retry_class
         self.complaint = complaint
 
 

@@ -104,7 +104,7 @@ class Limits:
             self.note_refusal(size)
             raise self._too_long()
         if count + completion.completion_tokens > self.context:
-            raise self._crowded(size, completion)
+            raise self._context_full(size, completion)
 
     def room_for(self, answer_tokens: int) -> int:
         return min(_MOST_ROOM, answer_tokens + (_THINKING_ROOM if self.extra_room is None else self.extra_room))
@@ -130,9 +130,9 @@ class Limits:
     def lack_of_room(self, size: int, cut_off: Completion, wanted_room: int) -> ModelError | None:
         """If the reply ended short of the room that was wanted for it, only a shorter prompt can help."""
         is_short = 0 < cut_off.completion_tokens < 0.9 * wanted_room
-        return self._crowded(size, cut_off) if is_short and cut_off.prompt_tokens >= _FEWEST_TOKENS else None
+        return self._context_full(size, cut_off) if is_short and cut_off.prompt_tokens >= _FEWEST_TOKENS else None
 
-    def _crowded(self, size: int, completion: Completion) -> ModelError:
+    def _context_full(self, size: int, completion: Completion) -> ModelError:
         # A reply that took nearly all of the context says little about the prompt.
         if 3 * completion.prompt_tokens > completion.completion_tokens:
             self.note_refusal(size)

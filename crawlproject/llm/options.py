@@ -18,7 +18,7 @@ _ABOUT_ROOM = re.compile(
     r"max.?(?:completion|output|new)?.?tokens|in the (?:completion|output)|output tokens|tokens per min", re.IGNORECASE
 )
 # What is left of the context, the quota or the credit differs from one request to the next.
-_PASSING_LIMIT = re.compile(r"context|input|prompt|afford|per min", re.IGNORECASE)
+_TRANSIENT_LIMIT = re.compile(r"context|input|prompt|afford|per min", re.IGNORECASE)
 _LEAST_ROOM = 256
 # The keywords that both OpenAI and Anthropic allow in a strict schema. The rules still show the model the others.
 _STRICT_KEYWORDS = ("type", "description", "enum", "const")
@@ -49,7 +49,7 @@ class Capabilities(NamedTuple):
         if "temperature" in complaint and self.takes_temperature:
             return self._replace(takes_temperature=False), room
         if _ABOUT_ROOM.search(complaint) and not FORMAT_FAULT.search(complaint) and (half := room // 2) >= _LEAST_ROOM:
-            return self if _PASSING_LIMIT.search(complaint) else self._replace(most_tokens=half), half
+            return self if _TRANSIENT_LIMIT.search(complaint) else self._replace(most_tokens=half), half
         if _ABOUT_FORMAT.search(complaint) and self._formats_left(schema):
             key = _key_of(schema)
             count = self.refused_formats.get(key, 0) + 1

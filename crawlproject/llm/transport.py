@@ -30,8 +30,8 @@ from crawlproject.urls import resolve
 
 logger = logging.getLogger(__name__)
 
-# For how many seconds a failure is tried again, by its outlook.
-PATIENCE = {"final": 0.0, "doubtful": 2.0, "faulty": 60.0, "busy": 300.0}
+# For how many seconds a failure is tried again, by its class.
+RETRY_SECONDS = {"final": 0.0, "doubtful": 2.0, "faulty": 60.0, "busy": 300.0}
 # The client does not try again where it is asked to wait for longer.
 _LONGEST_WAIT = 120
 _MAX_REPLY_BYTES = 2**24
@@ -101,13 +101,13 @@ class ModelTransport:
         self._has_answered = True
         body = self._without_secrets(reply.body.decode(errors="replace"))
         failure = failure_in(reply.status, body, bool(reply.header("retry-after")))
-        if failure is None or failure.outlook == "final":
+        if failure is None or failure.retry_class == "final":
             self._outage = None
         return reply._replace(body=body.encode()), failure
 
     def is_worth_waiting(self, failure: RequestFailure, since: float, asked_wait: float) -> bool:
         """`since` is when this request first failed. Requests share an outage, so that it is waited out only once."""
-        if not (patience := PATIENCE[failure.outlook]):
+        if not (patience := RETRY_SECONDS[failure.retry_class]):
             return False
         now, outage = time.monotonic(), self._outage
         if outage is None or now - outage.last_failure > _LONGEST_WAIT:

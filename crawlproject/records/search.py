@@ -20,7 +20,7 @@ class SearchHit(TypedDict):
     page: NotRequired[int]
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     """A section with its terms, by where they stand. Each string of terms has a space before and after every term."""
 
     hit: SearchHit

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from crawlproject.markdown.plain_text import defined_terms, without_targets
 from crawlproject.markdown.splitting import read_blocks, split_to_size
-from crawlproject.records.search import Entry, Indexed, SearchHit
+from crawlproject.records.search import Indexed, IndexEntry, SearchHit
 from crawlproject.retrieval.terms import Analyzer, analyzer_for
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def entries_of_row(facts: RowFacts, chunk_size: int) -> list[Indexed]:
     return _entries(facts, _sections_of(facts.markdown or "", facts.url, chunk_size, []))
 
 
-def index_terms(entry: Entry) -> str:
+def index_terms(entry: IndexEntry) -> str:
     names = [entry.heading, *entry.definitions.splitlines(), *([entry.title] * (entry.order == 0))]
     words = [name.split() for name in names]
     return " ".join(
@@ -106,7 +106,7 @@ def _entries(facts: RowFacts, sections: list[Any]) -> list[Indexed]:
             if "page" in section:
                 hit["page"] = section["page"]
             shown = without_targets(text)
-            entry = Entry(
+            entry = IndexEntry(
                 hit,
                 facts.url,
                 order=len(indexed),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from crawlproject.focus.models.files import model_folder
 from crawlproject.focus.models.nearness import load_encoder
 from crawlproject.records.errors import CrawlProjectError
-from crawlproject.records.search import Entry
+from crawlproject.records.search import IndexEntry
 from crawlproject.retrieval.queries import SearchQuery
 from crawlproject.retrieval.scoring import Reranker
 
@@ -36,7 +36,7 @@ def reranker_for(words: str, query: SearchQuery, language: str) -> Reranker | No
         return None
 
 
-def _nearness(encoder: Encoder, words: str, entries: list[Entry]) -> list[float]:
+def _nearness(encoder: Encoder, words: str, entries: list[IndexEntry]) -> list[float]:
     labels = [" ".join([entry.hit["title"] or "", *entry.hit["headings"][-1:]]) for entry in entries]
     distinct = list(dict.fromkeys(labels))
     vectors = encoder.embed([words, *distinct])

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import pairwise
 
-from crawlproject.records.search import Entry
+from crawlproject.records.search import IndexEntry
 from crawlproject.retrieval.candidates import Candidates
 
 # BM25's k1 and b, and the characters of terms in a usual section.
@@ -26,10 +26,12 @@ _SAME_PAGE_AGAIN = 0.6
 _RERANKED = 20
 
 # Gives a bonus for each of some entries.
-Reranker = Callable[[list[Entry]], list[float]]
+Reranker = Callable[[list[IndexEntry]], list[float]]
 
 
-def best_entries(candidates: Candidates, entries: list[Entry], limit: int, reranker: Reranker | None) -> list[Entry]:
+def best_entries(
+    candidates: Candidates, entries: list[IndexEntry], limit: int, reranker: Reranker | None
+) -> list[IndexEntry]:
     """The best first, each with its hit's score set."""
     scorer = _Scorer(candidates)
     scored = [(*scorer.score(entry), entry) for entry in entries]
@@ -47,15 +49,15 @@ def best_entries(candidates: Candidates, entries: list[Entry], limit: int, reran
     return [entry._replace(hit=entry.hit | {"score": round(score, 4)}) for score, entry in ranking[:limit]]
 
 
-def _rank(scored: tuple[float, Entry]) -> tuple[float, str, int]:
+def _rank(scored: tuple[float, IndexEntry]) -> tuple[float, str, int]:
     score, entry = scored
     return -score, entry.page_url, entry.order
 
 
-def _varied(scored: list[tuple[float, Entry]]) -> list[tuple[float, Entry]]:
+def _varied(scored: list[tuple[float, IndexEntry]]) -> list[tuple[float, IndexEntry]]:
     """A page's further sections count less, so that the first hits differ. A repeated section is given once."""
     earlier: Counter[str] = Counter()
-    distinct: dict[tuple[str, str | None], tuple[float, Entry]] = {}
+    distinct: dict[tuple[str, str | None], tuple[float, IndexEntry]] = {}
     for score, entry in sorted(scored, key=_rank):
         if (key := (entry.hit["text"], entry.hit["title"] if entry.order == 0 else None)) not in distinct:
             distinct[key] = score * _SAME_PAGE_AGAIN ** min(3, earlier[entry.page_url]), entry
@@ -85,7 +87,7 @@ class _Scorer:
         # Without the parts of identifiers.
         self._share_of_words = sum([shares.get(word, 0) for word in dict.fromkeys(query.words)]) or 1
 
-    def score(self, entry: Entry) -> tuple[float, list[float]]:
+    def score(self, entry: IndexEntry) -> tuple[float, list[float]]:
         """The section's score, and how well it matches each term."""
         hit, _, order, text, heading, title, parents, address, definitions = entry
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(text) / _USUAL_LENGTH

@@ -25,19 +25,19 @@ class GivenPage(NamedTuple):
     main_content: bool = False
 
 
-class Outcome(NamedTuple):
+class GivenPageResult(NamedTuple):
     extraction: Extraction
     usage: ModelUsage
     notes: list[str]
 
 
-async def extract_given(home: Path, page: GivenPage, parameters: dict[str, Any]) -> Outcome:
+async def extract_given(home: Path, page: GivenPage, parameters: dict[str, Any]) -> GivenPageResult:
     """Raises InvalidParameterError, or PageError for a page that cannot be read. Cancelling this ends the work."""
     async with _PROCESS_SLOTS:
         return await call_in_process(home, "the extraction", _extract, page, parameters)
 
 
-def _extract(page: GivenPage, parameters: dict[str, Any]) -> Outcome:
+def _extract(page: GivenPage, parameters: dict[str, Any]) -> GivenPageResult:
     from crawlproject.markdown.convert import convert
 
     spec, usage = one_page_spec(parameters | {"url": NO_ADDRESS}), ModelUsage()
@@ -45,4 +45,4 @@ def _extract(page: GivenPage, parameters: dict[str, Any]) -> Outcome:
     text, content_type = page.text, page.content_type
     if page.main_content:
         text, content_type = convert(text, page.url, content_type=content_type, formats="html").html, "text/html"
-    return Outcome(extract_from_body(text, page.url, content_type, spec, usage), usage, notes)
+    return GivenPageResult(extract_from_body(text, page.url, content_type, spec, usage), usage, notes)

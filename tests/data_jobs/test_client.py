@@ -7,7 +7,7 @@ import pytest
 
 from crawlproject.llm import client as client_module
 from crawlproject.llm.client import LanguageModel, Question
-from crawlproject.llm.transport import PATIENCE
+from crawlproject.llm.transport import RETRY_SECONDS
 from crawlproject.records.errors import InvalidParameterError
 from crawlproject.records.language_models import ModelEndpoint, ModelError, ModelUsage
 from tests.data_jobs.scripted import KEY, Raw, completion
@@ -162,7 +162,7 @@ def test_a_stop_ends_the_wait(model):
 
 
 def test_only_a_server_that_has_answered_is_waited_for_when_it_takes_no_connection(model, monkeypatch):
-    monkeypatch.setitem(PATIENCE, "doubtful", 0)
+    monkeypatch.setitem(RETRY_SECONDS, "doubtful", 0)
     endpoint = model([{"a": 1}])
     known, new = client(endpoint), client(endpoint)
     known.ask(QUESTION)

@@ -9,7 +9,7 @@ import pytest
 
 import crawlproject
 from crawlproject.llm.client import Question
-from crawlproject.llm.transport import PATIENCE
+from crawlproject.llm.transport import RETRY_SECONDS
 from crawlproject.records.language_models import ModelError
 from tests.data_jobs.scripted import SCHEMA, Raw, completion, read_ware, shop, ware, ware_page
 from tests.data_jobs.test_client import QUESTION, client, failure
@@ -219,7 +219,7 @@ UPSTREAM = {"provider_name": "Acme", "raw": json.dumps({"error": {"message": "No
     ],
 )
 def test_a_gateways_error_is_shown_in_its_own_words_and_no_setting_is_blamed(model, monkeypatch, reply, expected):
-    monkeypatch.setitem(PATIENCE, "busy", 0)
+    monkeypatch.setitem(RETRY_SECONDS, "busy", 0)
     assert str(failure(client(model([reply])))) == f"model_{expected}"
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from crawlproject.records.search import Entry, Indexed
+from crawlproject.records.search import Indexed, IndexEntry
 from crawlproject.store.database import Database
 from crawlproject.store.search.full_text import full_text
 from crawlproject.store.sql import placeholders
@@ -70,7 +70,7 @@ class SearchIndex:
         self._text.add(sections)
         self._count(sections.values(), 1)
 
-    def remove(self, versions: Collection[int], terms_of: Callable[[Entry], str]) -> None:
+    def remove(self, versions: Collection[int], terms_of: Callable[[IndexEntry], str]) -> None:
         sections = {}
         for span in self.database.query(
             f"DELETE FROM {self._name}_pages WHERE version IN ({placeholders(versions)}) RETURNING first, last",
@@ -78,7 +78,7 @@ class SearchIndex:
         ):
             sql = f"SELECT id, packed FROM {self._name}_sections WHERE id BETWEEN ? AND ?"
             for number, packed in self.database.query(sql, span):
-                sections[number] = Indexed(packed, terms_of(Entry.unpack(packed)))
+                sections[number] = Indexed(packed, terms_of(IndexEntry.unpack(packed)))
         self._text.remove(dict(sorted(sections.items())))
         gone = [(term,) for term in self._count(sections.values(), -1)]
         self.database.execute_many(f"DELETE FROM {self._name}_terms WHERE term = ? AND sections = 0", gone)
@@ -104,9 +104,9 @@ class SearchIndex:
         )
         return [term for (term,) in rows]
 
-    def entries(self, sections: Collection[int]) -> list[Entry]:
+    def entries(self, sections: Collection[int]) -> list[IndexEntry]:
         sql = f"SELECT packed FROM {self._name}_sections WHERE id IN ({', '.join(map(str, sections))})"
-        return [Entry.unpack(packed) for (packed,) in self.database.query(sql)] if sections else []
+        return [IndexEntry.unpack(packed) for (packed,) in self.database.query(sql)] if sections else []
 
     def _count(self, sections: Collection[Indexed], sign: int) -> Iterable[str]:
         """Returns the terms whose counts changed."""

@@ -25,7 +25,7 @@ from crawlproject.server.http.cursors import PositionQuery
 from crawlproject.server.http.failures import Failure, check_extracted
 from crawlproject.server.http.replies import json_reply
 from crawlproject.server.http.requests import JsonObject, TheService, while_connected
-from crawlproject.service.given_pages import GivenPage, Outcome, extract_given
+from crawlproject.service.given_pages import GivenPage, GivenPageResult, extract_given
 from crawlproject.service.pages.reading import page_at
 from crawlproject.service.pages.sources import source_text
 from crawlproject.service.service import Service
@@ -80,7 +80,7 @@ async def extract(request: Request, service: TheService, body: JsonObject) -> Re
         outcome = await while_connected(request, extract_given(service.home, given, options.data_parameters()))
     else:
         usage = await asyncio.to_thread(lambda: Results(service.database, job).model_usage())
-        outcome = Outcome(page.row, usage, job.progress.notes)
+        outcome = GivenPageResult(page.row, usage, job.progress.notes)
     check_extracted(outcome.extraction)
     return json_reply(results.extract_reply(name, *outcome))
 
