@@ -2,8 +2,10 @@
 
 import pytest
 
+from crawlproject.records.visits import Outline
+from crawlproject.site.outline.facts import unpack_facts
 from tests.focus.sites import PROSE
-from tests.focus.steered_run import ORIGIN, SteeredRun
+from tests.focus.steered_run import ORIGIN, SteeredRun, visit_of
 from tests.support.shapes import word
 
 POSTS = [f"/{word(number)}-diary/" for number in range(18)]
@@ -85,11 +87,10 @@ def test_an_empty_link_over_a_long_card_leads_to_its_post():
 
 def test_a_footer_is_no_part_of_the_last_heading_above_it():
     links = "".join(f"<a href='/{name}'>{name}</a>" for name in ("jobs", "press", "returns"))
-    site = posts() | {f"/{name}": page(name, PROSE) for name in ("jobs", "press", "returns")}
-    site["/"] = page("Shop", f"<h2>Telescopes</h2><div>{cards(POSTS[:5])}</div><footer>{links}</footer>")
-    run = SteeredRun(site, "Telescopes")
-    assert set(run.paths) == set(POSTS[:5])
-    assert all(each["source"] != "menu" for each in run.progress.sections)
+    body = page("Shop", f"<h2>Telescopes</h2><div>{cards(POSTS[:5])}</div><footer>{links}</footer>")
+    outline = Outline.unpack(visit_of(f"{ORIGIN}/", body, True).outline)
+    facts, _ = unpack_facts(outline.features, outline.links)
+    assert [len(group.links) for group in facts.groups if group.captions == ["Telescopes"]] == [5]
 
 
 def test_a_schedules_days_group_its_talks():
@@ -113,12 +114,16 @@ def archives():
     menu = "".join(f"<a href='{path}'>{path.strip('/').rpartition('/')[2]}</a>" for path in (*months, *tags))
     site = posts() | {path: page(path, cards(own), menu) for path, own in (months | tags).items()}
     site["/2009/05/"] += "<div class='pager'><a href='/2009/05/page/2/'>Next</a></div>"
-    return site | {"/2009/05/page/2/": page("May", cards(POSTS[15:]), menu), "/": page("Log", cards(POSTS[:4]), menu)}
+    return site | {
+        "/2009/05/page/2/": page("May", cards(POSTS[15:]), menu),
+        "/": page("Log", cards(POSTS[:4]), menu + "<a href='/month'>Dish of the month</a>"),
+        "/month": page("Dish of the month", PROSE),
+    }
 
 
 @pytest.mark.parametrize(
     ("instruction", "start"),
-    [("The archive page for each month, with its next pages", "/2009/"), ("The listing page for each tag", "/tags/")],
+    [("The archive page for each month, with its next pages", "/2009/"), ("Tag pages by season or region", "/tags/")],
 )
 def test_a_family_of_listings_is_returned_whole(instruction, start):
     site = archives()
