@@ -2,7 +2,7 @@
 
 from crawlproject.focus.instructions.parser import read_instruction
 from crawlproject.focus.matching.matcher import Matcher
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 from tests.focus.sites import PROSE, html, shop
 from tests.focus.steered_run import ORIGIN, SteeredRun
 from tests.support.shapes import word
@@ -27,7 +27,7 @@ def test_a_named_category_is_not_looked_for_in_the_others():
 
 
 def test_a_sample_stands_for_the_unnamed_pages_of_a_large_sitemap():
-    outline = Outline(str, lambda url: "inside")
+    outline = SiteOutline(str, lambda url: "inside")
     outline.add_sitemap(f"{ORIGIN}/p/{'copper-' * (number % 1000 == 999)}{number}" for number in range(10_000))
     matcher = Matcher(read_instruction("Pages about copper")[0], outline)
     matcher.refresh()

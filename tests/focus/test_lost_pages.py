@@ -5,14 +5,14 @@ import re
 import pytest
 
 from crawlproject.focus.instructions.parser import read_instruction
-from crawlproject.focus.matching.candidates import Candidate
+from crawlproject.focus.matching.candidates import SectionCandidate
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.page_features import WANTED
 from crawlproject.focus.policy.selection import Choice, Selection
 from crawlproject.records import visits
 from crawlproject.site.outline.facts import unpack_facts
 from crawlproject.site.outline.nodes import Section
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 from tests.focus.sites import PROSE, html, job_board, magazine, manual, shop
 from tests.focus.steered_run import ORIGIN, Redirect, SteeredRun, visit_of
 from tests.support.shapes import word
@@ -111,7 +111,7 @@ def test_attachments_do_not_make_a_short_page_a_listing(ending, is_listing):
 
 @pytest.mark.parametrize(("labels", "is_named"), [(["2. Les bases", "Les bases"], True), (["Installer"], False)])
 def test_a_menu_s_caption_has_the_names_of_its_own_page_but_not_of_its_first_entry(labels, is_named):
-    outline = Outline(str, lambda url: "inside")
+    outline = SiteOutline(str, lambda url: "inside")
     [head] = outline.add_sitemap([f"{ORIGIN}/basics"])
     head.labels += labels
     assert ("basics" in Section("menu", (), ["2. Les bases"], head).names) == is_named
@@ -169,10 +169,10 @@ def test_a_page_that_was_passed_over_is_returned_once_its_listing_joins_the_sect
 
 
 def test_sections_with_no_page_in_common_do_not_cancel_out():
-    outline = Outline(str, lambda url: "inside")
+    outline = SiteOutline(str, lambda url: "inside")
     pages = outline.add_sitemap(f"{ORIGIN}/{folder}/{name}" for folder in ("ash", "elm", "oak") for name in "ab")
     folders = [each for each in outline.sections.values() if each.source == "folder"]
-    choices = [Choice(Candidate(folder, False, 0, {}), 1 / 3) for folder in folders]
+    choices = [Choice(SectionCandidate(folder, False, 0, {}), 1 / 3) for folder in folders]
     selection = Selection(Matcher(read_instruction("Trees")[0], outline), choices, [])
     assert min(map(selection.chance, pages)) >= WANTED
 
@@ -190,7 +190,7 @@ def test_a_sidebar_that_names_this_page_or_the_next_is_no_section(heading, text)
     markup = html("First app", PROSE).replace("</body>", f"<nav>{box}{links}</nav></body>")
     body, outline = (
         visits.Outline.unpack(visit_of(f"{ORIGIN}/app", markup, True).outline),
-        Outline(str, lambda _: "inside"),
+        SiteOutline(str, lambda _: "inside"),
     )
     outline.arrive(f"{ORIGIN}/", f"{ORIGIN}/", is_start=True)
     node = outline.arrive(f"{ORIGIN}/app", f"{ORIGIN}/app", is_start=False)

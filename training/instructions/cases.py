@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.instructions.simulation import Simulation
 from benchmarks.instructions.sites import Task
 from crawlproject.focus.instructions.parser import read_instruction
-from crawlproject.focus.matching.candidates import Candidate, candidates_for
+from crawlproject.focus.matching.candidates import SectionCandidate, candidates_for
 from crawlproject.focus.matching.conditions import meets_conditions
 from crawlproject.focus.matching.eligibility import is_eligible
 from crawlproject.focus.matching.evidence import Evidence
@@ -22,7 +22,7 @@ from crawlproject.focus.matching.meanings import label_of, labels_of
 from crawlproject.focus.matching.page_features import Contrast
 from crawlproject.focus.matching.scorer import Features
 from crawlproject.site.outline.nodes import Node
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 from training.instructions.outlines import OutlineReader, measure
 
 # A section with a smaller share of the right pages is too poor a choice to need its pages described.
@@ -79,7 +79,7 @@ def cases_of(simulation: Simulation, tasks: list[Task], uses_model: bool = True)
     """A task with no right pages teaches when nothing matches."""
 
     @cache
-    def whole(start: str) -> tuple[Outline, dict[Node, str | None]]:
+    def whole(start: str) -> tuple[SiteOutline, dict[Node, str | None]]:
         reader = OutlineReader(simulation, start)
         reader.read_all()
         read = {id(node.page): node for node in reader.outline.site.members if node.page}
@@ -109,7 +109,7 @@ def cases_of(simulation: Simulation, tasks: list[Task], uses_model: bool = True)
 class _Judge:
     """Looks a candidate up in the whole site's outline."""
 
-    def __init__(self, surveyed: Matcher, task: Task, outline: Outline, files: dict[Node, str | None]) -> None:
+    def __init__(self, surveyed: Matcher, task: Task, outline: SiteOutline, files: dict[Node, str | None]) -> None:
         self._matcher = matcher = Matcher(surveyed.query, outline)
         matcher.refresh()
         matcher.overreaching = surveyed.overreaching
@@ -125,7 +125,7 @@ class _Judge:
         self._meets_conditions = cache(lambda node: meets_conditions(matcher.query, node))
         self._known: dict[object, Outcome] = {}
 
-    def outcome(self, candidate: Candidate) -> Outcome:
+    def outcome(self, candidate: SectionCandidate) -> Outcome:
         own = candidate.section
         section = self._matcher.outline.sections.get((own.source, own.path))
         nodes = [node for node in section.extent() if node in self._files] if section else []
@@ -137,7 +137,7 @@ class _Judge:
             self._known[key] = self._outcome(candidate, nodes)
         return self._known[key]._replace(name=f"{own.source} {own.names[:2]} {own.path[-2:]} {len(own.members)}")
 
-    def _outcome(self, candidate: Candidate, nodes: list[Node]) -> Outcome:
+    def _outcome(self, candidate: SectionCandidate, nodes: list[Node]) -> Outcome:
         task, files = self._task, self._files
         judged = {
             files[node]: node for node in nodes if files[node] not in task.either and self._meets_conditions(node)

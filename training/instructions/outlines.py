@@ -11,7 +11,7 @@ from crawlproject.records import visits
 from crawlproject.scope.rules import LinkRules
 from crawlproject.site.outline.facts import unpack_facts
 from crawlproject.site.outline.nodes import Node
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 from crawlproject.spec.job_spec import JobSpec
 
 _MOST_PAGES = 2000
@@ -27,7 +27,7 @@ class OutlineReader:
         url, body = self._fetch(url)
         rules = LinkRules(JobSpec.parse({"url": url}))
         rules.move_to(url, body.links if body else (), body.language if body else None)
-        self.outline = Outline(rules.key, lambda url: scope_position(rules, url))
+        self.outline = SiteOutline(rules.key, lambda url: scope_position(rules, url))
         self._take(rules.key(url), url, is_start=True)
         sitemaps = [*dict.fromkeys(f"{ORIGIN}{folder}sitemap.xml" for folder in ("/", rules.area.folder))]
         for sitemap in sitemaps:

@@ -31,7 +31,7 @@ class ExploringAdmission(Admission):
 
     def __init__(self, spec: JobSpec, rules: LinkRules, url_states: UrlStates) -> None:
         super().__init__(spec, rules, url_states)
-        self._outline = outlines.Outline(rules.key, partial(scope_position, rules))
+        self._outline = outlines.SiteOutline(rules.key, partial(scope_position, rules))
         self._held: dict[str, Entry] = {}
         self._exploration = Exploration(self._outline, lambda node: node.key in self._held)
         self._sitemap_batches = self._sitemap_urls = 0

@@ -63,7 +63,7 @@ class FocusedAdmission(Admission):
         super().__init__(spec, rules, url_states)
         self._consultations = consultations
         self._question: ModelQuestion | None = None
-        self._outline = outlines.Outline(rules.key, partial(scope_position, rules))
+        self._outline = outlines.SiteOutline(rules.key, partial(scope_position, rules))
         allowance = Allowance(spec.max_pages, lambda: self._room)
         self._policy = CrawlPolicy(
             spec.instruction or "", queries, self._outline, allowance, consultations.uses_language_model

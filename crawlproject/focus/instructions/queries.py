@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from crawlproject.focus.instructions.price_limits import PriceRange
-from crawlproject.focus.instructions.spans import Scale, Span
+from crawlproject.focus.instructions.spans import Scale, ValueRange
 from crawlproject.text.lexicon import LANGUAGES
 
 # Whether a word asks for pages, illustrates the request, says who asks or why, or rules pages out.
@@ -44,9 +44,9 @@ class Query:
     # The roles of its words of grammar, such as "each" and "page".
     cues: set[str] = field(default_factory=set)
     # A page's date is in one of those of dates, and its version in one of those of versions.
-    spans: list[Span] = field(default_factory=list)
+    spans: list[ValueRange] = field(default_factory=list)
     prices: PriceRange | None = None
-    unwanted_spans: list[Span] = field(default_factory=list)
+    unwanted_spans: list[ValueRange] = field(default_factory=list)
     unwanted_prices: PriceRange | None = None
     languages: list[str] = field(default_factory=list)
     # None stands for all versions, and an empty list for the current one.
@@ -65,7 +65,7 @@ class Query:
         is_narrowed = self.has_conditions or self.languages or self.cues & {"each", "latest", "no listings"}
         return not self.concepts and not is_narrowed
 
-    def spans_of(self, scale: Scale) -> list[Span]:
+    def spans_of(self, scale: Scale) -> list[ValueRange]:
         return [span for span in self.spans if span.scale == scale]
 
     def alternatives(self, *intents: Intent) -> list[list[Concept]]:

@@ -51,7 +51,7 @@ _PATTERNS: dict[Scale, re.Pattern[str]] = {
 }
 
 
-class Span(NamedTuple):
+class ValueRange(NamedTuple):
     """An end that is empty is open. One that is strict lies outside."""
 
     scale: Scale
@@ -84,9 +84,9 @@ def numbers_in(text: str) -> Point:
     return tuple(map(int, re.findall(r"\d{1,9}", text)))
 
 
-def split_at_spans(text: str, scale: Scale) -> Iterator[str | Span]:
+def split_at_spans(text: str, scale: Scale) -> Iterator[str | ValueRange]:
     """A lone version stays in the text, where it is a word like any other."""
-    start, spans = 0, list[Span]()
+    start, spans = 0, list[ValueRange]()
     for match in _PATTERNS[scale].finditer(text):
         found = _read(match, scale)
         if scale == "version" and all(span.first == span.last for span in found):
@@ -102,18 +102,26 @@ def split_at_spans(text: str, scale: Scale) -> Iterator[str | Span]:
     yield text[start:]
 
 
-def _read(match: re.Match[str], scale: Scale) -> list[Span]:
+def _read(match: re.Match[str], scale: Scale) -> list[ValueRange]:
     read = _date_in if scale == "date" else numbers_in
     if match["point"] is None:
         first, last = read(match["first"]), read(match["last"])
         if scale == "date" and not first[0]:
             first = (last[0] - (len(last) > 1 and first[1] > last[1]), *first[1:])
-        return [Span(scale, end, end) for end in (first, last)] if match["also"] else [Span(scale, first, last)]
+        return (
+            [ValueRange(scale, end, end) for end in (first, last)]
+            if match["also"]
+            else [ValueRange(scale, first, last)]
+        )
     point = read(match["point"])
     for (end, is_strict), (before, after) in _BOUNDS.items():
         if re.fullmatch(before, match["before"] or "", re.I) or re.fullmatch(after, match["after"] or "", re.I):
-            return [Span(scale, point, (), is_strict) if end == "first" else Span(scale, (), point, False, is_strict)]
-    return [Span(scale, point, point)]
+            return [
+                ValueRange(scale, point, (), is_strict)
+                if end == "first"
+                else ValueRange(scale, (), point, False, is_strict)
+            ]
+    return [ValueRange(scale, point, point)]
 
 
 def _date_in(text: str) -> Point:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlproject.focus.instructions.price_limits import PriceRange, split_at_limits
-from crawlproject.focus.instructions.spans import Span, split_at_spans
+from crawlproject.focus.instructions.spans import ValueRange, split_at_spans
 from crawlproject.text.lexicon import BROADER, GRAMMAR, ITEMS, LANGUAGES, LISTINGS, SYNONYMS, WORDS
 from crawlproject.text.stems import Phrases, is_unspaced, spell_signs, spelled_terms, spelled_words, stem
 
@@ -44,7 +44,7 @@ class Token(NamedTuple):
     text: str = ""
     # Of the kind of item, listing, language or set of synonyms.
     name: str = ""
-    span: Span | None = None
+    span: ValueRange | None = None
     prices: PriceRange | None = None
 
 
@@ -52,7 +52,7 @@ def split_into_tokens(instruction: str) -> list[Token]:
     tokens: list[Token] = []
     for piece in _split_at_conditions(_COUNT.sub(" ", _SITE_NAME.sub(" ", spell_signs(instruction)))):
         if not isinstance(piece, str):
-            tokens.append(Token("span", span=piece) if isinstance(piece, Span) else Token("price", prices=piece))
+            tokens.append(Token("span", span=piece) if isinstance(piece, ValueRange) else Token("price", prices=piece))
             continue
         start = 0
         for mark in _PIECE.finditer(piece):
@@ -62,7 +62,7 @@ def split_into_tokens(instruction: str) -> list[Token]:
     return tokens
 
 
-def _split_at_conditions(text: str) -> Iterator[str | Span | PriceRange]:
+def _split_at_conditions(text: str) -> Iterator[str | ValueRange | PriceRange]:
     # "Upgrading from 1.x to 2.x" is about both versions, and no condition.
     is_range = not (SYNONYMS["migration"].occur_in(text) or WORDS["moving"].occur_in(text))
     for piece in split_at_limits(text):

@@ -33,7 +33,7 @@ _BY_NAME, _BY_PAGES, _BY_SIZE, _SINGLE_PAGES = 16, 8, 6, 6
 _LONGEST_FILE_NAME = 5
 
 
-class Candidate(NamedTuple):
+class SectionCandidate(NamedTuple):
     """A whole section, or with `is_filtered` those of its pages that match the rest of the query."""
 
     section: Section
@@ -90,11 +90,11 @@ def shortlist(matcher: Matcher) -> list[Section]:
     return list(dict.fromkeys(chosen))
 
 
-def candidates_for(matcher: Matcher) -> list[Candidate]:
+def candidates_for(matcher: Matcher) -> list[SectionCandidate]:
     matcher.refresh()
     matcher.overreaching = overreaching(matcher)
     if matcher.wants_any_page:
-        return [Candidate(matcher.outline.site, False, 0, {})]
+        return [SectionCandidate(matcher.outline.site, False, 0, {})]
     view = SiteView(matcher, sections := shortlist(matcher))
     sections = (own := start_listing(matcher)) or sections
     # On a start listing, a lone word that the site never uses may mean its entries.
@@ -124,7 +124,7 @@ def candidates_for(matcher: Matcher) -> list[Candidate]:
     return candidates
 
 
-def _is_one_of_several(matcher: Matcher, candidate: Candidate) -> bool:
+def _is_one_of_several(matcher: Matcher, candidate: SectionCandidate) -> bool:
     """Whether the first alternative names it. The others may only describe that, as in "staff and guests"."""
     hit, first = matcher.of_section(candidate.section)[0], matcher.alternatives[:1]
     is_named = any(hit.concepts & each & matcher.subject for each in first) and hit.explained > 0.99
@@ -133,7 +133,7 @@ def _is_one_of_several(matcher: Matcher, candidate: Candidate) -> bool:
     )
 
 
-def _the_category(matcher: Matcher, candidates: list[Candidate]) -> list[Candidate]:
+def _the_category(matcher: Matcher, candidates: list[SectionCandidate]) -> list[SectionCandidate]:
     """Where a listing is called Mystery, "mystery books" need not be looked for in the sections that are not."""
     subject = matcher.subject & matcher.wanted & ~matcher.spent
     if not subject or subject & matcher.mask(is_topic=True):
@@ -147,7 +147,7 @@ def _the_category(matcher: Matcher, candidates: list[Candidate]) -> list[Candida
     return [each for each, _ in named if each.section.source != "page"] if has_listing else []
 
 
-def _the_widest(matcher: Matcher, candidates: list[Candidate]) -> list[Candidate]:
+def _the_widest(matcher: Matcher, candidates: list[SectionCandidate]) -> list[SectionCandidate]:
     """Names cannot tell which pages mention a word, so only the query's other words may narrow the search."""
     if not matcher.in_any_text:
         return []
@@ -156,7 +156,9 @@ def _the_widest(matcher: Matcher, candidates: list[Candidate]) -> list[Candidate
     return named or [each for each in candidates if each.section.source == "site"]
 
 
-def _candidates(matcher: Matcher, view: SiteView, alike: list[tuple[Section, list[Node]]]) -> Iterator[Candidate]:
+def _candidates(
+    matcher: Matcher, view: SiteView, alike: list[tuple[Section, list[Node]]]
+) -> Iterator[SectionCandidate]:
     """Sections with the same pages so far may yet turn out to differ."""
     by_name = sorted((section for section, _ in alike), key=matcher.interest, reverse=True)
     accounted = view.accounted_for(by_name[0])
@@ -171,6 +173,6 @@ def _candidates(matcher: Matcher, view: SiteView, alike: list[tuple[Section, lis
         if not may_choose_from(matcher, section, pages, accounted, features):
             continue
         if may_take_whole(matcher, pages, accounted, features):
-            yield Candidate(section, False, accounted, features, None if section.source == "page" else headed)
+            yield SectionCandidate(section, False, accounted, features, None if section.source == "page" else headed)
         if is_filterable and section.source != "page":
-            yield Candidate(section, True, accounted, features | {"filtered": 1})
+            yield SectionCandidate(section, True, accounted, features | {"filtered": 1})

@@ -12,7 +12,7 @@ from crawlproject.focus.matching.evidence import Evidence, traits_of
 from crawlproject.focus.matching.labels import NO_HIT, Hit, LabelMatcher
 from crawlproject.focus.matching.meanings import FAR, Meanings, Nearness, label_of
 from crawlproject.site.outline.nodes import Node, Section
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 from crawlproject.text.lexicon import WORDS
 from crawlproject.urls import split
 
@@ -35,7 +35,7 @@ class Matcher:
     `refresh` forgets what the growing outline may have outdated.
     """
 
-    def __init__(self, query: Query, outline: Outline) -> None:
+    def __init__(self, query: Query, outline: SiteOutline) -> None:
         self.query = query
         self.outline = outline
         years = tuple(str(year) for year in _YEARS if any(span.admits((year,)) for span in query.spans_of("date")))

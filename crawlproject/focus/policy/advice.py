@@ -7,7 +7,7 @@ from heapq import nlargest
 from typing import Any
 
 from crawlproject.focus.instructions.queries import Concept
-from crawlproject.focus.matching.candidates import Candidate
+from crawlproject.focus.matching.candidates import SectionCandidate
 from crawlproject.focus.matching.matcher import Matcher
 from crawlproject.focus.matching.page_features import WANTED
 from crawlproject.focus.models.questions import ModelQuestion
@@ -108,5 +108,5 @@ class Advice:
         words = [Concept(text.lower(), "wanted", number, is_topic=True) for number, text in enumerate(topic)]
         own = [each for each in query.concepts if each.intent == "wanted"]
         matcher = Matcher(replace(query, concepts=[*kinds, *words] if is_filtered else own), self._matcher.outline)
-        candidate = Candidate(section, is_filtered, (1 << len(kinds)) - 1, {})
+        candidate = SectionCandidate(section, is_filtered, (1 << len(kinds)) - 1, {})
         return Selection(matcher, [Choice(candidate, 1)], [], unwanted)

@@ -14,7 +14,7 @@ from crawlproject.focus.policy.selection import Selection, named_parts, rank_sec
 from crawlproject.focus.policy.survey import MOST_SURVEYED, Survey
 from crawlproject.site.outline.facts import LinkFacts, PageFacts
 from crawlproject.site.outline.nodes import Node
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 
 
 class CrawlPolicy:
@@ -26,7 +26,12 @@ class CrawlPolicy:
     """
 
     def __init__(
-        self, instruction: str, queries: list[Query], outline: Outline, allowance: Allowance, has_language_model: bool
+        self,
+        instruction: str,
+        queries: list[Query],
+        outline: SiteOutline,
+        allowance: Allowance,
+        has_language_model: bool,
     ) -> None:
         self.outline = outline
         self.queries = queries

@@ -11,7 +11,7 @@ from crawlproject.focus.policy.selection import Selection
 from crawlproject.records.jobs import Progress
 from crawlproject.site.outline.description import describe_section, name_of
 from crawlproject.site.outline.nodes import Node
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 
 _PASSED_OVER = 4
 _KINDS_REPORTED, _KINDS_NAMED = 30, 6
@@ -58,7 +58,7 @@ def _sections(selection: Selection) -> Iterator[dict[str, Any]]:
                 yield described | {"chosen": is_chosen, "in_part": candidate.is_filtered, "chance": round(chance, 2)}
 
 
-def _kinds_of_link(outline: Outline) -> list[dict[str, Any]]:
+def _kinds_of_link(outline: SiteOutline) -> list[dict[str, Any]]:
     kinds: dict[tuple[str, str], list[Node]] = defaultdict(list)
     for node in outline.site.members:
         if node.template and node.link.place != "unknown":

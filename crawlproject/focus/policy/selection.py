@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from crawlproject.focus.matching.candidates import Candidate, candidates_for
+from crawlproject.focus.matching.candidates import SectionCandidate, candidates_for
 from crawlproject.focus.matching.conditions import meets_conditions
 from crawlproject.focus.matching.eligibility import is_eligible
 from crawlproject.focus.matching.listing_families import listing_families
@@ -30,7 +30,7 @@ _MAJORITY = 0.6
 
 
 class Choice(NamedTuple):
-    candidate: Candidate
+    candidate: SectionCandidate
     chance: float
 
 
@@ -82,7 +82,7 @@ def named_parts(matcher: Matcher) -> list[Matcher]:
     return [Matcher(replace(query, concepts=own + exceptions), matcher.outline) for own in query.alternatives("wanted")]
 
 
-def _head_start(candidate: Candidate) -> float:
+def _head_start(candidate: SectionCandidate) -> float:
     """The trees are coarse between near equals. There the better name wins, and a whole section over a part of one."""
     features = candidate.features
     is_whole = not candidate.is_filtered
@@ -151,7 +151,7 @@ class Selection:
         )
 
 
-def _holder(candidate: Candidate, node: Node, sections: dict[Section, None]) -> Section | None:
+def _holder(candidate: SectionCandidate, node: Node, sections: dict[Section, None]) -> Section | None:
     if candidate.section in sections:
         return candidate.section
     return candidate.twin if candidate.twin and candidate.twin.head is node else None

@@ -17,7 +17,7 @@ from crawlproject.site.outline.description import describe_outline
 from crawlproject.site.outline.exploration import Exploration
 from crawlproject.site.outline.facts import unpack_facts
 from crawlproject.site.outline.nodes import Node
-from crawlproject.site.outline.outline import Outline, ScopePosition
+from crawlproject.site.outline.outline import ScopePosition, SiteOutline
 from crawlproject.site.outline.signals.features import describe_page
 from crawlproject.spec.job_spec import JobSpec
 from crawlproject.store.database import Database
@@ -60,9 +60,9 @@ class _Builder:
         self._positions: dict[str, ScopePosition] = {}
         self._originals: dict[str, str] = {}
         self._visit_keys: dict[str, str] = {}
-        self._outline = Outline(self._key_of, self._locate)
+        self._outline = SiteOutline(self._key_of, self._locate)
 
-    def build(self) -> Outline:
+    def build(self) -> SiteOutline:
         for record in islice(self._results.all_records(), MOST_URLS):
             self._take_record(record)
         start = self._start()

@@ -9,7 +9,7 @@ from typing import Any
 
 from crawlproject.site.outline.keep_patterns import ending_of, keep_patterns
 from crawlproject.site.outline.nodes import Node, Section, sample_of
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 from crawlproject.site.outline.overview import Group, Overview
 from crawlproject.text.formatting import one_line
 
@@ -19,7 +19,7 @@ _LONGEST_NAME, _LONGEST_PATH = 80, 200
 _ENDS_IN_FOLDER = re.compile(r"/(?:index\.\w+)?$")
 
 
-def describe_outline(outline: Outline) -> dict[str, Any]:
+def describe_outline(outline: SiteOutline) -> dict[str, Any]:
     """The sections, templates and other editions that are worth showing, each with the `keep` that chooses it."""
     overview = Overview(outline)
     sections, editions = overview.sections(), overview.other_editions()

@@ -8,7 +8,7 @@ from heapq import nlargest
 
 from crawlproject.site.outline.hubs import hub_score, peer_groups
 from crawlproject.site.outline.nodes import Node, Section
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 
 _HUBS, _SAMPLES = 3, 2
 # The rounds grow by their first size with each this many pages.
@@ -24,7 +24,7 @@ class Exploration:
     The order does not depend on a limit, so a job that is resumed with a higher one reads the same pages first.
     """
 
-    def __init__(self, outline: Outline, may_open: Callable[[Node], bool]) -> None:
+    def __init__(self, outline: SiteOutline, may_open: Callable[[Node], bool]) -> None:
         self._outline = outline
         self._may_open = may_open
         self._scores: dict[Node, float] = {}

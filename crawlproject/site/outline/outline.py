@@ -29,7 +29,7 @@ _LONG_LIST = 20
 _PAGES_THAT_SHOW_A_LAYOUT = 5
 
 
-class Outline:
+class SiteOutline:
     """Each method that takes in a page or a sitemap returns the nodes that are new or better known."""
 
     def __init__(self, key_of: Callable[[str], str], locate: Callable[[str], ScopePosition]) -> None:

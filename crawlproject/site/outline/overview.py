@@ -11,7 +11,7 @@ from typing import NamedTuple
 from crawlproject.scope.editions import names_edition
 from crawlproject.site.outline.keep_patterns import ending_of
 from crawlproject.site.outline.nodes import Node, Section, Source
-from crawlproject.site.outline.outline import Outline
+from crawlproject.site.outline.outline import SiteOutline
 
 # Of two sections with nearly the same pages, the one whose source comes first here is shown.
 _SHOWN: tuple[Source, ...] = ("folder", "listing", "menu", "prefix", "heading")
@@ -29,7 +29,7 @@ class Group(NamedTuple):
 class Overview:
     """Unless `allows` says otherwise, it keeps to the start page's edition. Other editions are one folder each."""
 
-    def __init__(self, outline: Outline, allows: Callable[[Node], bool] | None = None) -> None:
+    def __init__(self, outline: SiteOutline, allows: Callable[[Node], bool] | None = None) -> None:
         self._outline = outline
         reached = (node for node in outline.site.members if node.is_inside or (node.is_invited and node.link.is_main))
         self._known = _one_for_each_address(reached)

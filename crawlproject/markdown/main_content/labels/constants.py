@@ -30,7 +30,7 @@ _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)\w{2,4}$")
 _ORIGIN = re.compile(r"\A(?:\w+:)?//[^/]*")
 
 
-class Labels(TypedDict):
+class SiteLabels(TypedDict):
     """A site's labels, each as `_mark` writes it: lines before and after the text, and links or buttons anywhere."""
 
     opening: list[str]
@@ -38,7 +38,7 @@ class Labels(TypedDict):
     controls: list[str]
 
 
-def learn_labels(contents: Sequence[Element]) -> Labels:
+def learn_labels(contents: Sequence[Element]) -> SiteLabels:
     """`contents` has what selection kept of each sample page."""
     distinct = list({content.text: content for content in contents}.values())
     openings, closings, plain = [], [], set()
@@ -52,7 +52,7 @@ def learn_labels(contents: Sequence[Element]) -> Labels:
     return {"opening": on_most_pages(openings), "closing": closing, "controls": _constant_controls(distinct)}
 
 
-def find_labels(content: Element, labels: Labels | None, fits_sample: bool) -> list[Element]:
+def find_labels(content: Element, labels: SiteLabels | None, fits_sample: bool) -> list[Element]:
     """`fits_sample` says that the page is built like those that `labels` were learned from."""
     lines, is_above_title = opening_lines(content)
     found = _labels_among(lines, labels["opening"] if labels else (), is_above_title)
