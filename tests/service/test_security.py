@@ -1,5 +1,6 @@
 import re
 import signal
+import socket
 
 import httpx
 import pytest
@@ -86,6 +87,16 @@ def test_no_parameter_reads_a_file_and_no_reply_shows_a_secret(server, serve, tm
 def test_a_large_body_is_refused(server, is_chunked):
     body = b" " * (MOST_BODY_BYTES + 1)
     assert server.api.post("/jobs", content=iter([body]) if is_chunked else body).status_code == 413
+
+
+def test_a_caller_that_leaves_in_the_middle_of_its_body_is_not_logged(server):
+    for path in ("/sign-in", "/api/v1/jobs", "/v2/scrape", "/mcp"):
+        head = f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{server.port}\r\nAuthorization: Bearer {server.key}\r\n"
+        with socket.create_connection(("127.0.0.1", int(server.port))) as connection:
+            connection.sendall(f"{head}Content-Length: 100\r\nExpect: 100-continue\r\n\r\n".encode())
+            assert connection.recv(100).startswith(b"HTTP/1.1 ")
+    assert server.api.get("/jobs").is_success
+    assert "Traceback" not in server.log
 
 
 @pytest.mark.parametrize("host", ["10.0.0.1", "169.254.169.254", "[::1]", "[::ffff:7f00:1]", "localhost"])

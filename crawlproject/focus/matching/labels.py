@@ -36,6 +36,8 @@ def _terms(text: str) -> tuple[Phrase, Phrase]:
 
 
 class LabelMatcher:
+    """Finds a query's concepts in a label."""
+
     def __init__(self, concepts: Sequence[Concept]) -> None:
         self._concepts = concepts
         self._phrases: dict[str, list[tuple[Phrase, int, bool]]] = {}

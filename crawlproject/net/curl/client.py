@@ -30,6 +30,8 @@ _NO_CONNECTION = (pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_CONNECT, _SOC
 
 
 class Client:
+    """Sends requests through libcurl, with the job's cookies, proxies and address policy."""
+
     def __init__(self, network: Network) -> None:
         self._network = network
         self._idle: defaultdict[CookieJar, list[_Handle]] = defaultdict(list)

@@ -26,6 +26,8 @@ class Bundle(NamedTuple):
 
 
 class Trust:
+    """The job's CA bundles, and the intermediate certificates that it has fetched."""
+
     def __init__(self) -> None:
         # By origin, for the clients that can only be told to accept a site's own key.
         self.verified_certificates: dict[str, bytes] = {}

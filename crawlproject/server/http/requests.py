@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 import orjson
@@ -14,7 +15,7 @@ from fastapi import Depends, Path, Request
 from fastapi.security import HTTPBearer
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crawlproject.records.errors import InvalidParameterError
@@ -124,4 +125,6 @@ class SizeLimit:
                     return message
             raise HTTPException(413, f"the body is over the limit of {MOST_BODY_BYTES:,} bytes")
 
-        await self._app(scope, limited, send)
+        # A caller that leaves before its body is read needs no answer, and is no fault to log.
+        with suppress(ClientDisconnect):
+            await self._app(scope, limited, send)

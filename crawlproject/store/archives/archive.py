@@ -33,6 +33,8 @@ DELTA_COLUMNS = ("first_job", "key", "reference", *BODY_COLUMNS)
 
 
 class Archive:
+    """One job's archived rows."""
+
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number

@@ -17,6 +17,8 @@ _COLUMNS = ("item", "url", "http_status", "depth", "parent_url", "change", "addi
 
 
 class ChangeLog:
+    """The verdict on each page of a job with `since`."""
+
     def __init__(self, database: Database, job: Job) -> None:
         self._database = database
         self._job = job.number
