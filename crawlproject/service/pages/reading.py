@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TypeVar
 
 import orjson
@@ -29,8 +29,9 @@ PAGES_FOR_WORKERS = 300
 _PAGES_AHEAD = 32
 
 _Result = TypeVar("_Result")
+_Conversion = Callable[[], bytes]
 # Begins a conversion, and gives the function that finishes it.
-_Converter = Callable[[str, Capture, ContentOptions, SiteProfile | None], Callable[[], bytes]]
+_Converter = Callable[[str, Capture, ContentOptions, SiteProfile | None], _Conversion]
 
 
 class PageLoader:
@@ -41,6 +42,8 @@ class PageLoader:
         self._results = Results(database, job)
         self._lacking = [name for name in formats if name not in job.parameters.get("formats", ["markdown"])]
         self._with_response = with_response
+        # The rows of one page follow one another, and share its conversion and its response.
+        self._last: tuple[tuple[str, bytes | None], _Conversion | None, StoredResponse | None] | None = None
 
     def page_of(self, item: Item) -> StoredPage:
         return self._begin(item, _convert_here)()
@@ -68,13 +71,21 @@ class PageLoader:
     def _begin(self, item: Item, convert: _Converter) -> Callable[[], StoredPage]:
         if item.change == "removed":
             return lambda: StoredPage(item.page_row() | dict.fromkeys(self._lacking), None, item.final and item.row())
+        if self._last is None or self._last[0] != (item.visit_key, item.content):
+            self._last = (item.visit_key, item.content), *self._sources(item, convert)
+        return partial(_finished, item, *self._last[1:])
+
+    def _sources(self, item: Item, convert: _Converter) -> tuple[_Conversion | None, StoredResponse | None]:
         capture = self._results.capture(item.visit_key) if self._with_response else None
         conversion = None
         if self._lacking or item.content is None:
             options = replace(self._options, formats=(*(() if item.content else self._options.formats), *self._lacking))
             source = capture or self._results.capture(item.visit_key)
-            conversion = convert(item.url, source, options, self._profile.for_url(item.url))
-        return partial(_finished, item, conversion, capture)
+            conversion = cache(convert(item.url, source, options, self._profile.for_url(item.url)))
+        if capture is None:
+            return conversion, None
+        headers = [(name, value) for name, value in orjson.loads(capture.headers)]
+        return conversion, StoredResponse(capture.fetched_at, headers, *unpack_body(capture.body))
 
 
 def finished_in_order(tasks: Iterable[Callable[[], _Result]], ahead: int = _PAGES_AHEAD) -> Iterator[_Result]:
@@ -87,7 +98,7 @@ def finished_in_order(tasks: Iterable[Callable[[], _Result]], ahead: int = _PAGE
     yield from (finish() for finish in begun)
 
 
-def _finished(item: Item, conversion: Callable[[], bytes] | None, capture: Capture | None) -> StoredPage:
+def _finished(item: Item, conversion: _Conversion | None, response: StoredResponse | None) -> StoredPage:
     try:
         content = conversion() if conversion else None
     except PageError as error:
@@ -96,10 +107,6 @@ def _finished(item: Item, conversion: Callable[[], bytes] | None, capture: Captu
     row, converted = item.page_row(), unpack(content) if content else {}
     # What a pipeline made of a value stays.
     row = converted | row if item.final else row | converted
-    response = None
-    if capture is not None:
-        headers = [(name, value) for name, value in orjson.loads(capture.headers)]
-        response = StoredResponse(capture.fetched_at, headers, *unpack_body(capture.body))
     return StoredPage(row, response, item.final and item.row())
 
 

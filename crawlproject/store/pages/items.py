@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from crawlproject.records.compression import unpack
+from crawlproject.records.compression import pack, unpack
 from crawlproject.records.jobs import Change
 from crawlproject.records.page_rows import FinalRow
 from crawlproject.records.pages import Row
@@ -13,6 +14,8 @@ from crawlproject.records.pages import Row
 # Among the additions of a changed or removed page: what its records or chunks are compared with.
 EARLIER_KEY = "earlier"
 _TEXT_FORMATS = ("markdown", "text", "html")
+# What grows with the number of a page's records or chunks.
+_BY_PART = ("data", "sources", "diff", EARLIER_KEY)
 
 
 class Item(NamedTuple):
@@ -59,12 +62,14 @@ class Item(NamedTuple):
 
     def page_row(self) -> Row:
         """The row for code that needs the standard keys. One that was taken out is empty, and `url` is the page's."""
-        standard = self.standard_row()
         if self.final is None:
-            return standard
+            return self.standard_row()
         row = self.final.row
-        if self.final.is_part:
-            standard.pop("chunks", None)
+        if not self.final.is_part:
+            standard = self.standard_row()
+        else:
+            content, extraction, additions = map(_without_parts, (self.content, self.extraction, self.additions))
+            standard = self._replace(content=content, extraction=extraction, additions=additions).standard_row()
             standard |= {name: row.get(name) for name in ("data", "diff") if name in standard}
             standard |= {"status": "removed"} if self.final.change == "removed" else {}
         filled = _filled(row, standard)
@@ -88,6 +93,16 @@ class Item(NamedTuple):
         for packed in (self.content, self.pictures, self.extraction):
             row |= unpack(packed) if packed else {}
         return row | {name: None for name in self.picture_formats if name not in row} | self.comparison()
+
+
+@lru_cache(maxsize=3)
+def _without_parts(packed: bytes | None) -> bytes | None:
+    """Each of a page's thousands of records or chunks would otherwise unpack them all."""
+    if not packed:
+        return packed
+    values = unpack(packed)
+    values.pop("chunks", None)
+    return pack(values | {name: type(values[name])() for name in _BY_PART if name in values})
 
 
 def _filled(row: Row, standard: Row) -> Row:

@@ -181,20 +181,33 @@ class Results:
         )
 
     def _events(self, listing: _Listing, after: int, through: int) -> Iterator[Item]:
-        for item, finals, row_number in self._items(listing, after, through):
-            yield item._replace(final=finals[row_number]) if finals else item
+        """A page may have thousands of events in a row. It is read with the first, and the others reuse it."""
+        page: Item | None = None
+        finals: list[FinalRow] | None = None
+        for item, its_finals, row_number in self._items(listing, after, through, skips_later_rows=True):
+            if row_number == 0:
+                page, finals = item, its_finals
+            elif page is None or page.visit_key != item.visit_key or row_number >= len(finals or ()):
+                page, finals, _ = next(self._items(listing, item.number - 1, item.number), (item, None, 0))
+            yield page._replace(number=item.number, final=finals[row_number] if finals else None)
 
     def _items(
-        self, listing: _Listing, after: int, through: int, batch_size: int = _BATCH
+        self, listing: _Listing, after: int, through: int, batch_size: int = _BATCH, skips_later_rows: bool = False
     ) -> Iterator[tuple[Item, list[FinalRow] | None, int]]:
-        """Each page with its rows, unless it has just the standard one, and for an event which of them it is about."""
+        """Each page with its rows, unless it has just the standard one, and for an event which of them it is about.
+
+        With `skips_later_rows`, only the event of a page's first row comes with what is stored of the page.
+        """
         table, index, order, condition = listing
         # Pages are read by their own numbers before they are compared.
         is_compared = self._compares and listing is not _RETURNED
 
         def sql(dialect: Dialect) -> str:
-            join = dialect.join
-            changes = join("changes", "changes.job = page.job AND changes.visit_key = page.visit_key")
+            def joined(other: str) -> str:
+                on = f"{other}.job = page.job AND {other}.key = page.visit_key"
+                return dialect.join(other, f"{on} AND page.row_number = 0" if skips_later_rows else on)
+
+            changes = dialect.join("changes", "changes.job = page.job AND changes.visit_key = page.visit_key")
             return f"""
                 SELECT page.{order}, page.visit_key, page.url, page.http_status, page.depth, page.parent_url,
                        {whole_columns("visits", ("fetched_with", "proxied", "content", "pictures"))},
@@ -202,20 +215,17 @@ class Results:
                        {"changes.change, changes.additions" if is_compared else "NULL, NULL"},
                        page_rows.rows, {"page.row_number" if table == "events" else "0"}
                 FROM {table} AS page {dialect.indexed_by(index)}
-                LEFT {join("visits", "visits.job = page.job AND visits.key = page.visit_key")}
+                LEFT {joined("visits")}
                 {joined_with_bodies(dialect, "visits")}
-                LEFT {join("extractions", "extractions.job = page.job AND extractions.key = page.visit_key")}
-                LEFT {join("page_rows", "page_rows.job = page.job AND page_rows.key = page.visit_key")}
+                LEFT {joined("extractions")}
+                LEFT {joined("page_rows")}
                 {changes if is_compared else ""}
                 WHERE page.job = ? AND page.{order} > ? AND page.{order} <= ? AND {condition}
                 ORDER BY page.{order} LIMIT ?"""
 
-        packed, finals = None, None
         while batch := self._tables.query(sql, (self._job, after, through, batch_size)):
             for *columns, rows, row_number in batch:
-                # The events of a page follow one another, and it may have thousands.
-                if rows != packed or table != "events":
-                    packed, finals = rows, None if rows is None else PageRows.unpack(rows).rows
+                finals = None if rows is None else PageRows.unpack(rows).rows
                 yield Item._make((*columns, self._picture_formats, None)), finals, row_number
             after = batch[-1][0]
 
