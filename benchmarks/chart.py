@@ -13,12 +13,12 @@ WIDTH, ROW, LEFT, TOP = 720, 30, 250, 40
 def ratios() -> dict[str, float]:
     table = re.findall(r"(?:^\|.*\n)+", PAGE.read_text(), re.MULTILINE)[0]
     rows = [[cell.strip(" *") for cell in line.strip("|").split("|")] for line in table.splitlines()[2:]]
-    return {row[0]: float(row[4].removesuffix("x")) for row in rows}
+    return {row[0]: float(row[6].removesuffix("x")) for row in rows}
 
 
 def chart(times: dict[str, float]) -> str:
     scale = (WIDTH - LEFT - 60) / max(times.values())
-    parts = [f'<text x="{LEFT}" y="24" font-weight="bold">Time to crawl three manuals; shorter is faster</text>']
+    parts = [f'<text x="{LEFT}" y="24" font-weight="bold">Time to crawl Debian manuals; shorter is faster</text>']
     for number, (name, ratio) in enumerate(times.items()):
         top, length, colour = TOP + number * ROW, ratio * scale, "#9aa5a0" if number else "#1f8f68"
         parts += [

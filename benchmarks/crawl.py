@@ -20,6 +20,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from urllib.parse import unquote, urlsplit
 
+import crawlproject
 from benchmarks.conditions import ROOT, clean_environment, compile_bytecode, require_isolation
 from benchmarks.manuals import CONCURRENCY, SITES, check_installed, nginx_serving
 from benchmarks.memory import Memory, peak_memory
@@ -174,7 +175,14 @@ def reason_to_leave_out(root: Path, page: str, returned: frozenset[str]) -> str 
     others = (root / other for other in returned)
     if any(other.is_file() and filecmp.cmp(file, other, shallow=False) for other in others):
         return "the same bytes as a page it returned"
+    near = [other for other in map(root.joinpath, returned) if file.name == other.name or file.parent == other.parent]
+    if main_lines(file) <= set().union(*map(main_lines, filter(Path.is_file, near))):
+        return "all its lines are on pages it returned"
     return None
+
+
+def main_lines(file: Path) -> set[str]:
+    return set(crawlproject.convert(file.read_bytes(), formats=["text"]).text.splitlines())
 
 
 if __name__ == "__main__":

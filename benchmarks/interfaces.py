@@ -42,7 +42,7 @@ def features(instruction: str) -> dict[str, Parameters]:
         "map": {"formats": "none"},
         "chunks": {"formats": "chunks"},
         "extraction": {"formats": "none", "schema": '{"title": "string", "description": "string"}'},
-        "chunk rows": {"rows": "chunks"},
+        "chunk rows": {"rows": "chunks", "formats": "none"},
         "elements": {"remove_elements": "table"},
         "instruction": {"instruction": instruction},
         "recrawl": {"since": "last"},
