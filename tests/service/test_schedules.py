@@ -196,8 +196,11 @@ def test_a_scheduled_run_that_lacks_pages_spares_the_file_and_its_changes_come_a
     assert len(read_rows(f"{output}.partial")) == 5
     problem = "1 page failed"
     wait_until(lambda: f"ended as incomplete: {problem}" in server.log and receiver.types.count("completed") == 2)
-    assert receiver.types[-2:] == ["incomplete", "completed"]
-    alarm = receiver.posts[-2].event["data"]
+    # Only one job's events keep their order: the first run's may still be on their way.
+    last_job = server.api.get("/schedules/spared/runs").json()["runs"][0]["id"]
+    events = [post.event for post in receiver.posts if post.event["job_id"] == last_job]
+    assert [event["type"] for event in events[-2:]] == ["crawl.incomplete", "crawl.completed"]
+    alarm = events[-2]["data"]
     assert (alarm["schedule"]["name"], alarm["problem"]) == ("spared", problem)
     assert f"incomplete  {problem}\n  Last success: 20" in server.product.run("schedule", "list").stdout
     site.routes = healthy
