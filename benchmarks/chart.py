@@ -24,7 +24,7 @@ def chart(times: dict[str, float]) -> str:
         parts += [
             f'<text x="{LEFT - 10}" y="{top + 15}" text-anchor="end">{escape(name)}</text>',
             f'<rect x="{LEFT}" y="{top}" width="{length:.0f}" height="20" rx="3" fill="{colour}"/>',
-            f'<text x="{LEFT + length + 8:.0f}" y="{top + 15}">{ratio:.1f}x</text>',
+            f'<text x="{LEFT + length + 8:.0f}" y="{top + 15}">{ratio:g}x</text>',
         ]
     size = f'width="{WIDTH}" height="{TOP + len(times) * ROW + 6}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="14" fill="#1c2421">'
