@@ -1,5 +1,6 @@
 import pytest
 
+from crawlproject.records.jobs import Outputs
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
 from tests.support.postgres import postgres  # noqa: F401
@@ -31,3 +32,11 @@ def database(request, tmp_path):
 @pytest.fixture
 def jobs(database):
     return JobStore(database)
+
+
+@pytest.fixture
+def job(jobs):
+    job = jobs.create("https://site.test/", {}, [], Outputs())
+    lock = jobs.claim(job)
+    yield job
+    lock.release()

@@ -8,7 +8,6 @@ import psycopg
 import pytest
 
 from crawlproject.records.errors import StorageError
-from crawlproject.records.jobs import Outputs
 from crawlproject.store.backends.locks import TransactionLostError
 from crawlproject.store.database import Database
 from crawlproject.store.jobs.job_store import JobStore
@@ -52,14 +51,6 @@ def new_url(postgres):
 def database(new_url, tmp_path):
     with Database(tmp_path / "home", new_url()) as database:
         yield database
-
-
-@pytest.fixture
-def job(jobs):
-    job = jobs.create("https://site.test/", {}, [], Outputs())
-    lock = jobs.claim(job)
-    yield job
-    lock.release()
 
 
 def test_a_shared_crawl_works_and_leaves_nothing_in_the_pools_sessions(new_url, serve, product):

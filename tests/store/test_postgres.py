@@ -7,7 +7,6 @@ import psycopg
 import pytest
 
 from crawlproject.records.errors import CrawlProjectError, StorageError
-from crawlproject.records.jobs import Outputs
 from crawlproject.store.backends.locks import LeaseLostError, TransactionLostError
 from crawlproject.store.backends.postgres.parameters import number_placeholders
 from crawlproject.store.backends.schema import FORMAT_VERSION
@@ -28,14 +27,6 @@ def database(server_database):
 def other(database):
     with database.reopened() as other:
         yield other
-
-
-@pytest.fixture
-def job(jobs):
-    job = jobs.create("https://site.test/", {}, [], Outputs())
-    lock = jobs.claim(job)
-    yield job
-    lock.release()
 
 
 def cut_connection(other):
