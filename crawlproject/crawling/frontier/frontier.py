@@ -242,7 +242,7 @@ class Frontier:
 
     def _enqueue(self, entries: list[Entry]) -> None:
         self._queue.extend(entries)
-        for entry in entries if self.focused else ():
+        for entry in entries:
             if entry.is_read_again:
                 self._settled.pop(entry.key)
 
